@@ -1,0 +1,55 @@
+import { configure } from '../../tasks/config.ts';
+import { defineCommand } from '../command.ts';
+import { CONTENT_OPTIONS, contentOf } from '../input.ts';
+import { usageError } from '../parse.ts';
+import { layOutTable } from '../render/table.ts';
+import { safeText } from '../safe-text.ts';
+
+export const config = defineCommand({
+  summary: 'Read or change the project’s shared settings',
+  usage: ['[KEY [VALUE]]', 'KEY --unset'],
+  description:
+    'The keys are `name`, `rules` (what the project asks of those who work on it, agents too) and `query.NAME` (a saved query).',
+  arity: [0, 2],
+  completes: [['name', 'rules', 'query.'], []],
+  options: {
+    unset: { type: 'flag', describe: 'Remove the setting' },
+    'content-file': CONTENT_OPTIONS['content-file'],
+  },
+  examples: [
+    ['nexus config', 'List them'],
+    ["nexus config query.triage 'tags=bug assignee=none'", 'Then run `nexus list @triage`'],
+  ],
+  async run(call) {
+    const {
+      context,
+      args: [key, typed],
+      options: { unset },
+      screen,
+    } = call;
+    const given = typed ?? (await contentOf('config', call));
+    if ((unset || given !== undefined) && (key === undefined || (unset && given !== undefined)))
+      throw usageError('config', 'give a key, and either a value or --unset');
+    const settings = await configure(context, { key, value: unset ? null : given });
+    if (key !== undefined && !unset && given === undefined) {
+      return {
+        json: settings,
+        text: () => safeText(settings[key] ?? ''),
+        exitCode: settings[key] === null ? 1 : 0,
+      };
+    }
+    const rows = Object.entries(settings).map(([name, value]) => [name, value ?? '']);
+    const text = (): string =>
+      layOutTable(
+        [
+          { cells: rows.map(([name]) => [[name!, screen.style.cyan]]) },
+          {
+            cells: rows.map(([, value]) => [value ? [value] : ['not set', screen.style.dim]]),
+            shrinksTo: 20,
+          },
+        ],
+        screen.columns,
+      ).join('\n');
+    return { json: settings, text, rows: () => rows };
+  },
+});

@@ -1,0 +1,92 @@
+import type { Context } from '../../store/context.ts';
+import { editTasks } from '../../tasks/edit.ts';
+import type { WrittenTask } from '../../tasks/targets.ts';
+import { defineCommand, type Call } from '../command.ts';
+import {
+  ATTRIBUTE_OPTIONS,
+  attributesOf,
+  CONTENT_OPTIONS,
+  contentOf,
+  readInput,
+  WHERE_OPTION,
+} from '../input.ts';
+import { usageError } from '../parse.ts';
+import { oneOrMany, writtenOutput } from '../render/written.ts';
+
+const OPTIONS = {
+  ...CONTENT_OPTIONS,
+  append: { type: 'flag', describe: 'Add the text to the body, in place of replacing it' },
+  ...ATTRIBUTE_OPTIONS,
+  everywhere: { type: 'flag', describe: 'List it on every branch again' },
+  file: {
+    type: 'text',
+    value: 'FILE',
+    describe: 'Save a Markdown file with front matter, as the editor would',
+    completes: 'path',
+  },
+  ...WHERE_OPTION,
+} as const;
+
+async function editAsFile(context: Context, id: string, file: string | undefined): Promise<WrittenTask> {
+  const { openTaskFile, saveTaskFile } = await import('../../tasks/edit-file.ts');
+  if (file !== undefined) return saveTaskFile(context, { id, text: await readInput(context, file) });
+  const opened = await openTaskFile(context, { id });
+  return (await import('../editor.ts')).inEditor(context, {
+    initial: opened.text,
+    save: (text) => saveTaskFile(context, { id: opened.uid, text, opened }),
+    retry: (path) => `nexus edit ${opened.id} --file ${path}`,
+  });
+}
+
+async function editFrom(call: Call<typeof OPTIONS>): Promise<WrittenTask | WrittenTask[]> {
+  const { context, args, options, screen } = call;
+  const { where, append, file } = options;
+  const [id, ...words] = args;
+  const content = await contentOf('edit', call);
+  if (words.length > 0 && (!append || content !== undefined))
+    throw usageError('edit', `edit did not expect '${words[0]}'. Give text with -m`);
+  const text = words.length > 0 ? words.join(' ') : content;
+  const changes = {
+    ...attributesOf('edit', options),
+    ...(options.everywhere && { here: false }),
+    [append ? 'append' : 'body']: text,
+  };
+  const save = async (more: object = {}): Promise<WrittenTask | WrittenTask[]> =>
+    oneOrMany(await editTasks.invoke(context, { id, where, ...changes, ...more }), args.slice(0, 1));
+
+  const hasChanges = Object.values(changes).some((value) => value !== undefined);
+  if (file !== undefined && (hasChanges || append))
+    throw usageError('edit', '--file goes with no other change');
+  if (append ? text !== undefined : hasChanges) return save();
+  if (id === undefined || where !== undefined || (file === undefined && !screen.canEdit)) {
+    throw usageError(
+      'edit',
+      id === undefined && where === undefined
+        ? 'give the task to edit'
+        : 'say what to change, with -m TEXT or another option',
+    );
+  }
+  if (!append) return editAsFile(context, id, file);
+  return (await import('../editor.ts')).inEditor(context, {
+    initial: '',
+    save: (typed) => save({ append: typed.trimEnd() }),
+    retry: (path) => `nexus edit ${id} --append --content-file ${path}`,
+  });
+}
+
+export const edit = defineCommand({
+  summary: 'Change a task’s body, dates, assignee, parent or fields',
+  usage: ['ID', 'ID OPTIONS', '--where QUERY OPTIONS'],
+  description:
+    'With no options it opens the task in your editor, as Markdown with front matter. The value `none` clears an assignee, a date or a parent.',
+  arity: [0, Infinity],
+  completes: ['id', []],
+  options: OPTIONS,
+  examples: [
+    ['nexus edit fix-the-login-loop', 'In your editor'],
+    ['nexus edit fix-the-login-loop --append -m "Seen again in 2.1."', 'Add to the body'],
+    ['nexus edit ship-2-0 --assignee me --due none --field team=web', 'Set and clear values'],
+    ['nexus edit --where tags=q3 --defer +1w', 'Many at once'],
+  ],
+  run: async (call) => writtenOutput('Edited', await editFrom(call), call.screen),
+});

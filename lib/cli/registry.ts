@@ -1,0 +1,58 @@
+import type { Command } from './command.ts';
+
+type Loader = () => Promise<Command>;
+
+/** The commands, grouped as the help shows them. Each is loaded only when it is called. */
+export const GROUPS: Record<string, Record<string, Loader>> = {
+  'start keeping tasks': {
+    init: async () => (await import('./commands/init.ts')).init,
+    import: async () => (await import('./commands/import.ts')).importCommand,
+    create: async () => (await import('./commands/create.ts')).create,
+  },
+  'see what there is to do': {
+    status: async () => (await import('./commands/status.ts')).status,
+    list: async () => (await import('./commands/list.ts')).list,
+    ready: async () => (await import('./commands/ready.ts')).ready,
+    show: async () => (await import('./commands/show.ts')).show,
+    graph: async () => (await import('./commands/graph.ts')).graph,
+    dependants: async () => (await import('./commands/dependants.ts')).dependants,
+  },
+  'work on a task': {
+    start: async () => (await import('./commands/move.ts')).start,
+    note: async () => (await import('./commands/note.ts')).note,
+    done: async () => (await import('./commands/move.ts')).done,
+    cancel: async () => (await import('./commands/move.ts')).cancel,
+    reopen: async () => (await import('./commands/move.ts')).reopen,
+  },
+  'change and organise tasks': {
+    edit: async () => (await import('./commands/edit.ts')).edit,
+    rename: async () => (await import('./commands/rename.ts')).rename,
+    priority: async () => (await import('./commands/priority.ts')).priority,
+    tags: async () => (await import('./commands/tags.ts')).tags,
+    tag: async () => (await import('./commands/tag.ts')).tag,
+    deps: async () => (await import('./commands/deps.ts')).deps,
+    relate: async () => (await import('./commands/relate.ts')).relate,
+    rm: async () => (await import('./commands/rm.ts')).rm,
+    batch: async () => (await import('./commands/batch.ts')).batch,
+  },
+  'examine and take back changes': {
+    log: async () => (await import('./commands/log.ts')).log,
+    history: async () => (await import('./commands/history.ts')).history,
+    diff: async () => (await import('./commands/diff.ts')).diff,
+    undo: async () => (await import('./commands/undo.ts')).undo,
+  },
+  'look after Nexus': {
+    config: async () => (await import('./commands/config.ts')).config,
+    export: async () => (await import('./commands/export.ts')).exportCommand,
+    doctor: async () => (await import('./commands/doctor.ts')).doctorCommand,
+    completion: async () => (await import('./commands/completion.ts')).completion,
+    deinit: async () => (await import('./commands/deinit.ts')).deinit,
+  },
+};
+
+export const ALIASES = new Map([
+  ['add', 'create'],
+  ['ls', 'list'],
+]);
+
+export const COMMANDS = new Map(Object.values(GROUPS).flatMap((group) => Object.entries(group)));

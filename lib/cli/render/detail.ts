@@ -1,0 +1,153 @@
+import { displayValue } from '../../model/json.ts';
+import { isOpen } from '../../model/vocabulary.ts';
+import type { TaskDetail } from '../../tasks/show.ts';
+import { safeLine, safeText } from '../safe-text.ts';
+import type { Screen } from '../screen.ts';
+import { markdownLines } from './markdown.ts';
+import { layOutTable, type Cell } from './table.ts';
+import { markOf, priorityPaint, tagsCell } from './tasks.ts';
+import { widthOf, wrap } from './width.ts';
+import { hasPassed, localDateText, relativeDate, relativeTime } from './words.ts';
+
+const INDENT = '  ';
+
+function headline(task: TaskDetail, { style, columns }: Screen): string[] {
+  const [mark, paint] = markOf(task, style);
+  const facts = [
+    paint(`${mark} ${task.status}`),
+    priorityPaint(task.priority, style)(`${task.priority} priority`),
+  ];
+  if (task.blocked) facts.push(style.red('blocked'));
+  if (task.ready) facts.push(style.green('ready'));
+  if (task.conflicted) facts.push(style.red('body has a conflict'));
+  return [
+    ...wrap(safeLine(task.title), columns).map(style.bold),
+    `${style.cyan(task.id)}  ${facts.join(style.dim(' · '))}`,
+  ];
+}
+
+function propertyLines(task: TaskDetail, screen: Screen): string[] {
+  const { style, now } = screen;
+  const date = (value: string): string => `${localDateText(value)} (${relativeDate(value, now)})`;
+  const isLate = task.due !== null && isOpen(task.status) && hasPassed(task.due, now);
+  const plain = (value: string | null, paint = style.plain): Cell => (value ? [[value, paint]] : []);
+  const given: [string, Cell][] = [
+    ['assignee', plain(task.assignee, style.magenta)],
+    ['tags', tagsCell(task.tags, task.labels, style)],
+    ['due', plain(task.due && date(task.due), isLate ? style.red : style.plain)],
+    ['deferred', plain(task.defer && `until ${date(task.defer)}`)],
+    ['branch', plain(task.branch)],
+    ['scope', plain(task.scope)],
+    ...Object.entries(task.fields).map(([name, value]): [string, Cell] => [
+      name,
+      plain([value].flat().map(displayValue).join(', ')),
+    ]),
+    ['created', plain(`${relativeTime(task.created, now)} by ${task.author}`)],
+    ['updated', plain(task.updated === task.created ? null : relativeTime(task.updated, now))],
+    ['aliases', plain(task.aliases.join(', '))],
+    ['uid', plain(task.uid, style.dim)],
+  ];
+  const labelWidth = Math.min(
+    24,
+    Math.max(...given.map(([name, cell]) => (cell.length > 0 ? widthOf(name) : 0))),
+  );
+  const room = screen.columns - INDENT.length;
+  // A long value goes on over more rows, with no label.
+  const rows = given.flatMap(([name, cell]): [string, Cell][] => {
+    if (cell.length !== 1) return cell.length === 0 ? [] : [[name, cell]];
+    const [text, paint] = cell[0]!;
+    return wrap(safeLine(text), room - labelWidth - 2).map((piece, at) => [
+      at === 0 ? name : '',
+      [[piece, paint]],
+    ]);
+  });
+  const columns = [
+    { cells: rows.map(([name]): Cell => [[name, style.dim]]), widest: labelWidth },
+    { cells: rows.map(([, cell]) => cell) },
+  ];
+  return layOutTable(columns, room).map((line) => INDENT + line);
+}
+
+function relationSections(task: TaskDetail, screen: Screen): string[][] {
+  const { style } = screen;
+  const mentioned = new Map(task.mentioned.map((other) => [other.id, other]));
+  const section = (heading: string, ids: string[], kinds: string[] = []): string[] => {
+    const others = ids.map((id) => mentioned.get(id)!);
+    const lines = layOutTable(
+      [
+        { cells: others.map((other) => [markOf(other, style)]) },
+        { cells: others.map(({ id }) => [[id, style.cyan]]), gap: 1 },
+        { cells: others.map((_, at) => [[kinds[at] ?? '', style.dim]]) },
+        {
+          cells: others.map(({ title, status }) => [[title, isOpen(status) ? style.plain : style.dim]]),
+          shrinksTo: 20,
+        },
+      ],
+      screen.columns - INDENT.length,
+    );
+    return ids.length === 0 ? [] : [heading].concat(lines.map((line) => INDENT + line));
+  };
+  const closed = task.children.filter((id) => !isOpen(mentioned.get(id)!.status)).length;
+  return [
+    section(style.bold('Part of'), task.parent === null ? [] : [task.parent]),
+    section(style.bold('Depends on'), task.deps),
+    section(
+      `${style.bold('Children')} ${style.dim(`${closed} of ${task.children.length} closed`)}`,
+      task.children,
+    ),
+    section(style.bold('Needed by'), task.dependants),
+    section(
+      style.bold('Related'),
+      task.related.map(({ id }) => id),
+      task.related.map(({ type, direction }) =>
+        direction === 'in' && type !== 'related' ? `← ${type}` : type,
+      ),
+    ),
+  ];
+}
+
+export function detailText(task: TaskDetail, screen: Screen): string {
+  const { style, now } = screen;
+  const notes = task.notes.map(({ author, time, text }, at) =>
+    [
+      `${style.bold(`Note ${at + 1}`)} ${style.magenta(safeLine(author))} ${style.dim(relativeTime(time, now))}`,
+    ].concat(markdownLines(text, screen, INDENT)),
+  );
+  const body = task.body === '' ? [] : markdownLines(task.body, screen, INDENT);
+  const sections = [
+    headline(task, screen),
+    propertyLines(task, screen),
+    body,
+    ...relationSections(task, screen),
+    ...notes,
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+/** For a pipe: a `key<TAB>value` row for each value, an empty line, the body, and the notes. */
+export function plainDetailText(task: TaskDetail): string {
+  const {
+    body,
+    notes,
+    fields,
+    related,
+    mentioned: _mentioned,
+    labels: _labels,
+    history: _history,
+    ...values
+  } = task;
+  const rows = [
+    ...Object.entries(values).map(([key, value]) => [key, value === null ? '' : [value].flat().join(',')]),
+    ...related.map(({ type, id, direction }) => [direction === 'in' ? `${type}:in` : type, id]),
+    ...Object.entries(fields).map(([name, value]) => [`field:${name}`, displayValue(value)]),
+  ];
+  const header = rows.filter(([, value]) => value !== '').map((cells) => cells.map(safeLine).join('\t'));
+  const noteBlocks = notes.map(
+    ({ author, time, text }, at) =>
+      `note ${at + 1}\t${safeLine(author)}\t${time}\n${safeText(text).trimEnd()}`,
+  );
+  return [header.join('\n'), safeText(body).trimEnd(), ...noteBlocks].filter(Boolean).join('\n\n');
+}

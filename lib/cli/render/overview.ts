@@ -1,0 +1,75 @@
+import type { TaskSummary } from '../../model/task.ts';
+import { STATUSES } from '../../model/vocabulary.ts';
+import type { Overview, Sample } from '../../tasks/overview.ts';
+import type { Output } from '../command.ts';
+import { safeLine } from '../safe-text.ts';
+import type { Screen } from '../screen.ts';
+import { taskLines, taskRow } from './tasks.ts';
+
+interface Section extends Sample {
+  key: string;
+  heading: string;
+  /** The command that shows them all. */
+  more: string;
+}
+
+function sectionsOf(overview: Overview): Section[] {
+  const sections: Section[] = [
+    { key: 'here', heading: 'On this branch', more: '', tasks: overview.tasks, count: overview.tasks.length },
+    {
+      key: 'conflicted',
+      heading: 'Bodies with a conflict',
+      more: 'nexus list is=conflicted',
+      ...overview.conflicted,
+    },
+    { key: 'overdue', heading: 'Overdue', more: 'nexus list is=overdue', ...overview.overdue },
+    {
+      key: 'active',
+      heading: overview.tasks.length > 0 ? 'Under way elsewhere' : 'Under way',
+      more: 'nexus list status=in-progress,in-review',
+      ...overview.active,
+    },
+    { key: 'ready', heading: 'Ready to start', more: 'nexus ready', ...overview.ready },
+  ];
+  return sections.filter(({ count }) => count > 0);
+}
+
+function overviewText(overview: Overview, screen: Screen): string {
+  const { style } = screen;
+  const { project, branch, counts } = overview;
+  const place = [
+    style.bold(safeLine(project ?? 'Tasks')),
+    ...(branch === null ? [] : [`on branch ${style.green(safeLine(branch))}`]),
+  ];
+  const totals = STATUSES.filter((status) => counts[status] > 0).map(
+    (status) => `${counts[status]} ${status}`,
+  );
+  if (counts.blocked > 0) totals.push(`${counts.blocked} blocked`);
+
+  const sections = sectionsOf(overview);
+  // One table for all sections, so that their columns line up.
+  const lines = taskLines(
+    sections.flatMap(({ tasks }): TaskSummary[] => tasks),
+    screen,
+    { indent: '  ' },
+  );
+  const blocks = sections.map(({ heading, more, tasks, count }) => {
+    const rest = count > tasks.length ? [style.dim(`  and ${count - tasks.length} more: ${more}`)] : [];
+    return [style.bold(heading), ...lines.splice(0, tasks.length), ...rest].join('\n');
+  });
+  const summary =
+    totals.length > 0 ? totals.join(' · ') : 'No tasks yet. Add one with `nexus create "TITLE"`.';
+  return [`${place.join(' ')}\n${style.dim(summary)}`, ...blocks].join('\n\n');
+}
+
+export function overviewOutput(overview: Overview, screen: Screen): Output {
+  return {
+    json: overview,
+    text: () => overviewText(overview, screen),
+    rows: () => [
+      ['branch', overview.branch ?? ''],
+      ...Object.entries(overview.counts).map(([name, count]) => ['count', name, String(count)]),
+      ...sectionsOf(overview).flatMap(({ key, tasks }) => tasks.map((task) => [key, ...taskRow(task)])),
+    ],
+  };
+}

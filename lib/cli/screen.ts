@@ -1,0 +1,94 @@
+import type { Environment } from '../git/process.ts';
+import type { Output } from './command.ts';
+import { safeJson, safeLine, safeText } from './safe-text.ts';
+import { isTerminal, STDERR, STDIN, STDOUT, writeAll } from './stream.ts';
+import { createStyle, type Style } from './style.ts';
+
+/** Work that ends sooner than this shows no progress. */
+const PROGRESS_DELAY_MS = 400;
+const PROGRESS_EVERY_MS = 80;
+const BAR_WIDTH = 24;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Where a command's output goes, and what that place can show. */
+export class Screen {
+  readonly isTerminal = isTerminal(STDOUT);
+  readonly now = Date.now();
+  readonly #env: Environment;
+  #settings = { json: false, pager: true };
+  #style: Style | undefined;
+  #nextProgress = this.now + PROGRESS_DELAY_MS;
+  #showsProgress = false;
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  configure(settings: { json: boolean; pager: boolean }): void {
+    this.#settings = settings;
+  }
+
+  get style(): Style {
+    return (this.#style ??= this.#styleFor(this.isTerminal && !this.#settings.json));
+  }
+
+  get columns(): number {
+    return (this.isTerminal && process.stdout.columns) || 100;
+  }
+
+  /** Whether there is a person to hand an editor to. Setting GIT_EDITOR says so too, as it does for git. */
+  get canEdit(): boolean {
+    return (this.isTerminal && isTerminal(STDIN)) || Boolean(this.#env.GIT_EDITOR);
+  }
+
+  progress(activity: string, done: number, total: number): void {
+    if (Date.now() < this.#nextProgress) return;
+    this.#showsProgress = isTerminal(STDERR) && !this.#settings.json && this.#env.TERM !== 'dumb';
+    this.#nextProgress = this.#showsProgress ? Date.now() + PROGRESS_EVERY_MS : Infinity;
+    const filled = Math.round((done / total) * BAR_WIDTH);
+    const bar = '━'.repeat(filled) + this.#styleFor(true).dim('─'.repeat(BAR_WIDTH - filled));
+    if (this.#showsProgress) writeAll(STDERR, `${CLEAR_LINE}${activity} ${bar} ${done}/${total}`);
+  }
+
+  async show(output: Output): Promise<void> {
+    this.#clearProgress();
+    if (this.#settings.json) {
+      const json = this.isTerminal
+        ? safeJson(JSON.stringify(output.json, null, 2))
+        : JSON.stringify(output.json);
+      return writeAll(STDOUT, `${json}\n`);
+    }
+    const rows = this.isTerminal ? undefined : output.rows?.();
+    const text = rows ? rows.map((cells) => cells.map(safeLine).join('\t')).join('\n') : output.text();
+    const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;
+    const isLong =
+      this.isTerminal && this.#settings.pager && ended.split('\n').length > (process.stdout.rows || Infinity);
+    if (!isLong || !(await import('./external.ts')).page(ended, this.#env)) writeAll(STDOUT, ended);
+    for (const hint of output.hints ?? []) this.hint(hint);
+  }
+
+  hint(text: string): void {
+    if (!this.#settings.json) writeAll(STDERR, `${this.#styleFor(isTerminal(STDERR)).dim(safeText(text))}\n`);
+  }
+
+  fail({ code, message, hint, data }: { code: string; message: string; hint: string; data: object }): void {
+    this.#clearProgress();
+    if (this.#settings.json)
+      return writeAll(STDERR, `${safeJson(JSON.stringify({ error: { code, message, hint, ...data } }))}\n`);
+    const style = this.#styleFor(isTerminal(STDERR));
+    const hintLines = safeText(hint).replaceAll('\n', '\n      ');
+    writeAll(
+      STDERR,
+      `${style.red(style.bold('error:'))} ${safeText(message)}\n${style.yellow('hint:')} ${hintLines}\n`,
+    );
+  }
+
+  #styleFor(terminal: boolean): Style {
+    return createStyle(terminal && !this.#env.NO_COLOR && this.#env.TERM !== 'dumb');
+  }
+
+  #clearProgress(): void {
+    if (this.#showsProgress) writeAll(STDERR, CLEAR_LINE);
+    this.#showsProgress = false;
+  }
+}

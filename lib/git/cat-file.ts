@@ -1,0 +1,99 @@
+import { NexusError } from '../model/errors.ts';
+import { gitFailed, startGit, type Place, type RunningGit } from './process.ts';
+
+export interface GitObject {
+  type: string;
+  content: Buffer;
+}
+
+interface Request {
+  oid: string;
+  resolve(object: GitObject): void;
+  reject(error: Error): void;
+}
+
+const ARGS = ['--no-replace-objects', 'cat-file', '--batch'];
+
+export function unreadableObject(oid: string): NexusError {
+  return new NexusError(
+    'damaged_store',
+    `git cannot read the object ${oid}`,
+    'Run `git fsck` to see the damage. A clone that has the tasks can supply the object again.',
+  );
+}
+
+/** One `git cat-file --batch`, started on first use, which reads whatever git can: packs, alternates, promised objects. */
+export class CatFile {
+  readonly #place: Place;
+  #git: RunningGit | undefined;
+  #failure: Error | undefined;
+  #requests: Request[] = [];
+  #answered = 0;
+  #unsent = '';
+  #chunks: Buffer[] = [];
+  #buffered = 0;
+  /** How many bytes the next answer needs, so that a large one is joined once rather than on every chunk. */
+  #needed = 0;
+
+  constructor(place: Place) {
+    this.#place = place;
+  }
+
+  read(oid: string): Promise<GitObject> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    const { child } = (this.#git ??= this.#start());
+    // Requests made together go in one write.
+    if (this.#unsent === '') {
+      queueMicrotask(() => {
+        child.stdin.write(this.#unsent);
+        this.#unsent = '';
+      });
+    }
+    this.#unsent += `${oid}\n`;
+    return new Promise((resolve, reject) => this.#requests.push({ oid, resolve, reject }));
+  }
+
+  async close(): Promise<void> {
+    this.#git?.child.stdin.end();
+    await this.#git?.exited;
+  }
+
+  #start(): RunningGit {
+    const running = startGit(this.#place, ARGS);
+    running.child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
+    void running.exited.then(({ stderr }) => this.#fail(gitFailed(ARGS, stderr)));
+    return running;
+  }
+
+  #fail(failure: Error): void {
+    this.#failure = failure;
+    for (const request of this.#requests.slice(this.#answered)) request.reject(failure);
+  }
+
+  #receive(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#buffered += chunk.length;
+    if (this.#buffered < this.#needed) return;
+
+    let rest = this.#chunks.length === 1 ? chunk : Buffer.concat(this.#chunks);
+    this.#needed = 0;
+    for (let lineEnd = rest.indexOf(10); lineEnd >= 0; lineEnd = rest.indexOf(10)) {
+      const [, type = '', size] = rest.toString('latin1', 0, lineEnd).split(' ');
+      const end = size === undefined ? lineEnd + 1 : lineEnd + 2 + Number(size);
+      if (end > rest.length) {
+        this.#needed = end;
+        break;
+      }
+      const request = this.#requests[this.#answered++]!;
+      if (size === undefined) request.reject(unreadableObject(request.oid));
+      else request.resolve({ type, content: rest.subarray(lineEnd + 1, end - 1) });
+      rest = rest.subarray(end);
+    }
+    this.#chunks = rest.length > 0 ? [rest] : [];
+    this.#buffered = rest.length;
+    if (this.#answered * 2 > this.#requests.length) {
+      this.#requests = this.#requests.slice(this.#answered);
+      this.#answered = 0;
+    }
+  }
+}

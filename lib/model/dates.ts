@@ -1,0 +1,132 @@
+import { NexusError } from './errors.ts';
+import { isTime } from './event.ts';
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+const NAMED_DAYS = new Map([
+  ['yesterday', -1],
+  ['today', 0],
+  ['tomorrow', 1],
+]);
+const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' ',
+);
+const CLOCK =
+  /^(.+?)(?:t|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(am|pm)? ?(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$/;
+
+/** Whether a value is a calendar date (`2027-03-01`) or an instant in UTC. */
+export function isStoredDate(value: unknown): value is string {
+  return isTime(value) || (typeof value === 'string' && isTime(`${value}T00:00:00.000Z`));
+}
+
+export function isCalendarDate(date: string): boolean {
+  return date.length === 10;
+}
+
+function calendarDate(year: number, month: number, day: number): string | undefined {
+  const date = new Date(Date.UTC(year, month - 1, day));
+  const exists =
+    date.getUTCFullYear() === year && date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
+  return exists ? date.toISOString().slice(0, 10) : undefined;
+}
+
+/** The calendar date at an instant, in the local time zone. */
+export function localDate(time: number, daysLater = 0): string {
+  const now = new Date(time);
+  return new Date(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() + daysLater))
+    .toISOString()
+    .slice(0, 10);
+}
+
+function readDay(text: string): string | undefined {
+  const yearFirst = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text);
+  if (yearFirst) return calendarDate(+yearFirst[1]!, +yearFirst[2]!, +yearFirst[3]!);
+
+  const yearLast = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$/.exec(text);
+  if (yearLast) {
+    const [first, second, year] = [+yearLast[1]!, +yearLast[2]!, +yearLast[3]!];
+    const [dayFirst, monthFirst] = [calendarDate(year, second, first), calendarDate(year, first, second)];
+    // 01/02/2027 is two different days to different people.
+    return dayFirst && monthFirst && dayFirst !== monthFirst ? undefined : (dayFirst ?? monthFirst);
+  }
+
+  const spelt =
+    /^(?:[a-z]+,? )?(?<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?<month>[a-z]{3,})[.,]?[ -](?<year>\d{4})$/.exec(
+      text,
+    ) ?? /^(?:[a-z]+,? )?(?<month>[a-z]{3,})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/.exec(text);
+  if (!spelt) return undefined;
+  const { day, month, year } = spelt.groups!;
+  return calendarDate(+year!, MONTHS.findIndex((name) => name.startsWith(month!)) + 1, +day!);
+}
+
+/**
+ * Reads a date as people write it, and returns it as it is stored; undefined if it is no date or could be two.
+ * A time with no zone is taken in `zone`.
+ */
+export function readDate(written: string, zone: 'local' | 'utc'): string | undefined {
+  const text = written.trim().toLowerCase().replace(/\s+/g, ' ');
+  const clock = CLOCK.exec(text);
+  if (!clock) return readDay(text);
+
+  const [, dayText, hour, minute, second = '00', fraction = '', half, offset] = clock;
+  const day = readDay(dayText!);
+  if (!day || (half && +hour! > 12)) return undefined;
+  const hours = String(half ? (+hour! % 12) + (half === 'pm' ? 12 : 0) : hour).padStart(2, '0');
+  let suffix = offset || zone === 'utc' ? 'Z' : '';
+  if (offset && /^[+-]/.test(offset))
+    suffix = `${offset.slice(0, 3)}:${offset.length > 3 ? offset.slice(-2) : '00'}`;
+  const time = Date.parse(
+    `${day}T${hours}:${minute}:${second}.${fraction.padEnd(3, '0').slice(0, 3)}${suffix}`,
+  );
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString();
+}
+
+/** Reads `90s`, `30m`, `2h`, `3d` or `1w` as milliseconds. */
+export function readDuration(text: string): number | undefined {
+  const match = /^(\d{1,5})([smhdw])$/.exec(text);
+  return match ? +match[1]! * UNITS[match[2]!]! : undefined;
+}
+
+/** Reads a typed date, also `today`, `+3d` and `-2w`. An offset with no sign points the way of `leaning`. */
+export function readTypedDate(text: string, now: number, leaning: 'future' | 'past'): string | undefined {
+  const lower = text.trim().toLowerCase();
+  if (lower === 'now') return new Date(now).toISOString();
+  if (NAMED_DAYS.has(lower)) return localDate(now, NAMED_DAYS.get(lower));
+  const duration = readDuration(lower.replace(/^[+-]/, ''));
+  if (duration === undefined) return readDate(lower, 'local');
+  const offset =
+    lower.startsWith('-') || (leaning === 'past' && !lower.startsWith('+')) ? -duration : duration;
+  return /[dw]$/.test(lower) ? localDate(now, offset / DAY) : new Date(now + offset).toISOString();
+}
+
+export function parseDate(text: string, now: number, leaning: 'future' | 'past'): string {
+  const date = readTypedDate(text, now, leaning);
+  if (isStoredDate(date)) return date;
+  throw new NexusError(
+    'invalid_date',
+    `'${text}' is not a date, or could mean more than one`,
+    'Write it as 2027-03-01, "2027-03-01 14:00", today, tomorrow, +3d or -2w.',
+  );
+}
+
+/** A stored date as one number: an instant's milliseconds, or a calendar date's, plus a half to tell them apart. */
+export function dateNumber(date: string): number {
+  return Date.parse(date) + (isCalendarDate(date) ? 0.5 : 0);
+}
+
+function localMidnight(calendarNumber: number, daysLater: number): number {
+  const day = new Date(Math.floor(calendarNumber));
+  return new Date(day.getUTCFullYear(), day.getUTCMonth(), day.getUTCDate() + daysLater).getTime();
+}
+
+/** The first millisecond of a `dateNumber`. A calendar date runs by the viewer's clock. */
+export function startOf(date: number): number {
+  return Number.isInteger(date) ? date : localMidnight(date, 0);
+}
+
+/** The last millisecond of a `dateNumber`. */
+export function endOf(date: number): number {
+  return Number.isInteger(date) ? date : localMidnight(date, 1) - 1;
+}

@@ -1,0 +1,57 @@
+export type ErrorCode =
+  | 'usage'
+  | 'invalid_input'
+  | 'invalid_date'
+  | 'invalid_query'
+  | 'invalid_front_matter'
+  | 'invalid_import'
+  | 'unknown_id'
+  | 'ambiguous_id'
+  | 'id_taken'
+  | 'deleted'
+  | 'cycle'
+  | 'too_large'
+  | 'unknown_revision'
+  | 'nothing_to_undo'
+  | 'changed_since'
+  | 'no_identity'
+  | 'no_branch'
+  | 'not_a_repository'
+  | 'not_initialized'
+  | 'newer_format'
+  | 'damaged_store'
+  | 'lost_race'
+  | 'timed_out'
+  | 'git_failed'
+  | 'file_error';
+
+/** A failure that the user can act on. Callers branch on `code`, never on the wording. */
+export class NexusError extends Error {
+  override readonly name = 'NexusError';
+  readonly code: ErrorCode;
+  /** The next step, naming a command where there is one. */
+  readonly hint: string;
+  readonly data: Record<string, unknown>;
+
+  constructor(code: ErrorCode, message: string, hint: string, data: Record<string, unknown> = {}) {
+    super(message);
+    this.code = code;
+    this.hint = hint;
+    this.data = data;
+  }
+}
+
+/** The same failure, with the place in the user's input that caused it. */
+export function atPlace(place: string, error: unknown): unknown {
+  if (!(error instanceof NexusError)) return error;
+  return new NexusError(error.code, `${place}: ${error.message}`, error.hint, error.data);
+}
+
+/** The `code` of a failed system call, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && 'syscall' in error && 'code' in error ? String(error.code) : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,131 @@
+import { appendText } from './body.ts';
+import { causalOrder } from './causality.ts';
+import { isTime, type Event } from './event.ts';
+import { asText, isObject, sameValue, type Json } from './json.ts';
+import { Registers, splitName } from './registers.ts';
+
+export const CHANGE_TYPES = [
+  'create',
+  'delete',
+  'restore',
+  'title',
+  'id',
+  'status',
+  'priority',
+  'assignee',
+  'due',
+  'defer',
+  'parent',
+  'scope',
+  'branch',
+  'body',
+  'note',
+  'tags',
+  'deps',
+  'link',
+  'alias',
+  'field',
+  'setting',
+] as const;
+export type ChangeType = (typeof CHANGE_TYPES)[number];
+
+/** One thing that became different. A member that joins a set goes from null to its name. */
+export interface Change {
+  type: ChangeType;
+  /** Which field, setting or kind of link. */
+  name?: string;
+  from: Json;
+  to: Json;
+}
+
+export interface HistoryEntry extends Change {
+  time: string;
+  author: string;
+  transaction: string;
+  /** Of a note, the note; of an append or a creation, the text that it gave the body. */
+  text?: string;
+}
+
+const TYPE_OF_FAMILY = new Map<string, ChangeType>([
+  ...CHANGE_TYPES.map((type) => [type, type] as const),
+  ['slug', 'id'],
+  ['tag', 'tags'],
+  ['dep', 'deps'],
+]);
+
+/** Describes a task's register going from one value to another; undefined for one that people do not see. */
+function describe(register: string, from: Json, to: Json): Change | undefined {
+  if (register === 'deleted') return { type: to ? 'delete' : 'restore', from: null, to: null };
+  const [family, member] = splitName(register);
+  const type = TYPE_OF_FAMILY.get(family);
+  if (type === undefined) return undefined;
+  if (type === 'field') return { type, name: member, from, to };
+  if (type === 'note')
+    return {
+      type,
+      from: isObject(from) ? asText(from.text) : null,
+      to: isObject(to) ? asText(to.text) : null,
+    };
+  if (member === '') return { type, from, to };
+  const [name, other] = type === 'link' ? splitName(member) : [undefined, member];
+  return { type, ...(name && { name }), from: from && other, to: to && other };
+}
+
+/** What differs between two states of a task, or of the project's settings. */
+export function changesBetween(before: Registers, after: Registers, subject: 'task' | 'project'): Change[] {
+  if (subject === 'task' && before.writes.length === 0)
+    return [{ type: 'create', from: null, to: after.get('title') }];
+  if (subject === 'task' && after.writes.length === 0) return [{ type: 'delete', from: null, to: null }];
+  return [...new Set([...before.names(), ...after.names()])].flatMap((name): Change[] => {
+    const [from, to] = [before.get(name), after.get(name)];
+    if (sameValue(from, to)) return [];
+    const change =
+      subject === 'task' ? describe(name, from, to) : { type: 'setting' as const, name, from, to };
+    return change ? [change] : [];
+  });
+}
+
+function entryOf(event: Event, change: Change): HistoryEntry {
+  return { time: event.time, author: event.actor, transaction: event.tx, ...change };
+}
+
+/** A new note speaks with its own author and time, which in an import are not the event's. */
+function noteEntry(event: Event, change: Change, note: Json): HistoryEntry {
+  const entry = { ...entryOf(event, change), text: asText(change.to) ?? asText(change.from) ?? '' };
+  if (change.from !== null || event.undoes || !isObject(note) || !isTime(note.time)) return entry;
+  return { ...entry, author: asText(note.author) ?? event.actor, time: note.time };
+}
+
+/** Every change to a task, oldest first. Writes that lost to a concurrent one are there too. */
+export function historyOf(events: readonly Event[]): HistoryEntry[] {
+  const state = new Registers();
+  const entries: HistoryEntry[] = [];
+  let body = '';
+  for (const write of causalOrder(events)) {
+    const { event } = write;
+    const { created, title = null } = event.set ?? {};
+    const isCreation = isTime(created);
+    if (event.type === 'append') {
+      entries.push({
+        ...entryOf(event, { type: 'body', name: 'append', from: null, to: event.text! }),
+        text: event.text!,
+      });
+      body = appendText(body, event.text!);
+    } else if (isCreation) {
+      const text = asText(event.set!.body);
+      entries.push({
+        ...entryOf(event, { type: 'create', from: null, to: title }),
+        time: created,
+        ...(text && { text }),
+      });
+    }
+    for (const [name, value] of Object.entries(event.set ?? {})) {
+      const change = describe(name, name === 'body' ? body || null : state.get(name), value);
+      if (name === 'body') body = asText(value) ?? '';
+      if (change?.type === 'note') entries.push(noteEntry(event, change, value));
+      else if (change && !isCreation) entries.push(entryOf(event, change));
+    }
+    state.apply(write);
+  }
+  return entries;
+}

@@ -1,0 +1,92 @@
+/**
+ * Everything about a task or the project is a set of named registers: `status`, `tag/bug`, `note/<id>`.
+ *
+ * A write names the writes that it saw. The *heads* of a register are its writes that no later write to it names;
+ * there are several only after concurrent edits, and `winnerOf` then picks the value.
+ */
+import { foldBody, touchesBody, type Body } from './body.ts';
+import { byTimeThenId, causalOrder, type Write } from './causality.ts';
+import { unique } from './collections.ts';
+import type { Event } from './event.ts';
+import type { Json } from './json.ts';
+
+const SET_MEMBER = /^(tag|dep|link|alias)\//;
+
+function winnerOf(name: string, heads: Write[]): Event {
+  if (heads.length === 1) return heads[0]!.event;
+  const prefer = (events: Event[], test: (event: Event) => boolean): Event[] =>
+    events.some(test) ? events.filter(test) : events;
+
+  let rivals = prefer(
+    heads.map((head) => head.event),
+    (event) => event.origin !== 'import',
+  );
+  if (SET_MEMBER.test(name)) rivals = prefer(rivals, (event) => event.set![name] !== null);
+  return rivals.toSorted(byTimeThenId).at(-1)!;
+}
+
+export class Registers {
+  readonly writes: Write[] = [];
+  readonly #heads = new Map<string, Write[]>();
+  readonly #bodyWrites: Write[] = [];
+  #body: Body | undefined;
+
+  static of(events: readonly Event[]): Registers {
+    const registers = new Registers();
+    for (const write of causalOrder(events)) registers.apply(write);
+    return registers;
+  }
+
+  /** Takes in a write whose ancestors have all been applied. */
+  apply(write: Write): void {
+    this.writes.push(write);
+    if (touchesBody(write.event)) {
+      this.#bodyWrites.push(write);
+      this.#body = undefined;
+    }
+    for (const name in write.event.set) {
+      if (name === 'body') continue;
+      const surviving = this.#heads.get(name)?.filter((head) => !write.over.includes(head)) ?? [];
+      surviving.push(write);
+      this.#heads.set(name, surviving);
+    }
+  }
+
+  get body(): Body {
+    return (this.#body ??= foldBody(this.#bodyWrites));
+  }
+
+  /** Every register that was ever written, cleared ones too. */
+  names(): string[] {
+    const names = [...this.#heads.keys()];
+    if (this.#bodyWrites.length > 0) names.push('body');
+    return names;
+  }
+
+  /** The members that a set such as `tag` has now, sorted. */
+  members(family: string): string[] {
+    const present = this.names().filter((name) => name.startsWith(`${family}/`) && this.get(name) !== null);
+    return present.map((name) => name.slice(family.length + 1)).toSorted();
+  }
+
+  heads(name: string): Write[] {
+    return name === 'body' ? this.body.heads : (this.#heads.get(name) ?? []);
+  }
+
+  /** What the next write to these registers has to name. */
+  headNames(names: readonly string[]): string[] {
+    return unique(names.flatMap((name) => this.heads(name).map(({ event }) => event.key ?? event.id)));
+  }
+
+  get(name: string): Json {
+    if (name === 'body') return this.body.text || null;
+    const heads = this.#heads.get(name);
+    return heads ? (winnerOf(name, heads).set![name] ?? null) : null;
+  }
+}
+
+/** Splits `tag/bug` into `tag` and `bug`. A plain register has an empty member. */
+export function splitName(name: string): [family: string, member: string] {
+  const slash = name.indexOf('/');
+  return slash < 0 ? [name, ''] : [name.slice(0, slash), name.slice(slash + 1)];
+}

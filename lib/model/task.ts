@@ -1,0 +1,144 @@
+import { compareText, isOneOf } from './collections.ts';
+import { isStoredDate } from './dates.ts';
+import { isTime } from './event.ts';
+import { isUid, isUsableId } from './ids.ts';
+import { asText, isObject, type Json } from './json.ts';
+import { splitName, type Registers } from './registers.ts';
+import { PRIORITIES, STATUSES, type Priority, type Status } from './vocabulary.ts';
+
+export interface Note {
+  id: string;
+  author: string;
+  time: string;
+  text: string;
+}
+
+export interface Link {
+  type: string;
+  uid: string;
+}
+
+/** What one task's events add up to. It names other tasks by uid. */
+export interface Task {
+  uid: string;
+  slug: string;
+  title: string;
+  status: Status;
+  priority: Priority;
+  tags: string[];
+  deps: string[];
+  parent: string | null;
+  assignee: string | null;
+  due: string | null;
+  defer: string | null;
+  scope: string | null;
+  branch: string | null;
+  /** The name of the project that it was imported from. */
+  source: string | null;
+  aliases: string[];
+  links: Link[];
+  fields: Record<string, Json>;
+  notes: Note[];
+  body: string;
+  conflicted: boolean;
+  deleted: boolean;
+  author: string;
+  created: string;
+  updated: string;
+}
+
+/** A task as lists show it. It names other tasks by id. */
+export interface TaskSummary {
+  id: string;
+  uid: string;
+  title: string;
+  status: Status;
+  priority: Priority;
+  tags: string[];
+  deps: string[];
+  parent: string | null;
+  assignee: string | null;
+  due: string | null;
+  defer: string | null;
+  scope: string | null;
+  branch: string | null;
+  private: boolean;
+  blocked: boolean;
+  ready: boolean;
+  conflicted: boolean;
+  created: string;
+  updated: string;
+}
+
+export function asNote(id: string, value: Json): Note | undefined {
+  if (!isObject(value) || typeof value.text !== 'string' || !isTime(value.time)) return undefined;
+  return { id, author: asText(value.author) ?? '', time: value.time, text: value.text };
+}
+
+type Members = Pick<Task, 'tags' | 'deps' | 'aliases' | 'links' | 'fields' | 'notes'>;
+
+function foldMembers(registers: Registers): Members {
+  const members: Members = { tags: [], deps: [], aliases: [], links: [], fields: {}, notes: [] };
+  const fields: [string, Json][] = [];
+  const names = registers.names().filter((name) => name.includes('/'));
+  for (const name of names.toSorted()) {
+    const value = registers.get(name);
+    if (value === null) continue;
+    const [family, member] = splitName(name);
+    if (family === 'tag') members.tags.push(member);
+    else if (family === 'alias') members.aliases.push(member);
+    else if (family === 'field') fields.push([member, value]);
+    else if (family === 'dep' && isUid(member)) members.deps.push(member);
+    else if (family === 'link') {
+      const [type, uid] = splitName(member);
+      if (isUid(uid)) members.links.push({ type, uid });
+    } else if (family === 'note') {
+      const note = asNote(member, value);
+      if (note) members.notes.push(note);
+    }
+  }
+  members.fields = Object.fromEntries(fields);
+  members.notes.sort((a, b) => compareText(a.time, b.time));
+  return members;
+}
+
+/** Folds a task. A value of the wrong kind reads as unset, so no peer can make a task unreadable. */
+export function foldTask(uid: string, registers: Registers): Task | undefined {
+  const first = registers.heads('created')[0]?.event ?? registers.writes[0]?.event;
+  if (!first) return undefined;
+  const valid = <T extends string>(name: string, test: (value: Json) => value is T): T | null => {
+    const value = registers.get(name);
+    return test(value) ? value : null;
+  };
+  const created = valid('created', isTime) ?? first.time;
+  const members = foldMembers(registers);
+  return {
+    uid,
+    slug: valid('slug', isUsableId) ?? uid,
+    title: asText(registers.get('title')) ?? '(untitled)',
+    status: valid('status', (value) => isOneOf(STATUSES, value)) ?? 'todo',
+    priority: valid('priority', (value) => isOneOf(PRIORITIES, value)) ?? 'normal',
+    tags: members.tags,
+    deps: members.deps,
+    parent: valid('parent', isUid),
+    assignee: asText(registers.get('assignee')),
+    due: valid('due', isStoredDate),
+    defer: valid('defer', isStoredDate),
+    scope: asText(registers.get('scope')),
+    branch: asText(registers.get('branch')),
+    source: asText(registers.get('source')),
+    aliases: members.aliases,
+    links: members.links,
+    fields: members.fields,
+    notes: members.notes,
+    body: registers.body.text,
+    conflicted: registers.body.conflicted,
+    deleted: registers.get('deleted') === true,
+    author: first.actor,
+    created,
+    updated: registers.writes.reduce(
+      (latest, { event }) => (event.time > latest ? event.time : latest),
+      created,
+    ),
+  };
+}

@@ -1,0 +1,23 @@
+export const STATUSES = ['todo', 'in-progress', 'in-review', 'done', 'canceled'] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** Most urgent first. */
+export const PRIORITIES = ['urgent', 'high', 'normal', 'low'] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const LINK_TYPES = ['related', 'duplicates', 'discovered-from'] as const;
+
+export function isOpen(status: Status): boolean {
+  return status !== 'done' && status !== 'canceled';
+}
+
+/** Keys of the query language and of front matter, which a custom field would make ambiguous. */
+const RESERVED_FIELD_NAMES = new Set(
+  'id uid title status priority tag tags deps assignee parent scope branch due defer created updated is link review ci source'.split(
+    ' ',
+  ),
+);
+
+export function isReservedFieldName(name: string): boolean {
+  return RESERVED_FIELD_NAMES.has(name.toLowerCase());
+}

@@ -1,0 +1,35 @@
+const MOST_NAMED = 20;
+
+/** What a commit in the ref says about itself. It never holds users' text, so a purge need not rewrite it. */
+export interface TransactionInfo {
+  id: string;
+  operation: string;
+  /** The first of the subjects that it changed. */
+  subjects: string[];
+  count: number;
+  undoes?: string | undefined;
+}
+
+export function formatMessage({ id, operation, subjects, count, undoes }: TransactionInfo): string {
+  const trailers = [
+    `Transaction: ${id}`,
+    `Subjects: ${subjects.slice(0, MOST_NAMED).join(' ')}`,
+    `Count: ${count}`,
+  ];
+  if (undoes) trailers.push(`Undoes: ${undoes}`);
+  return `${operation} ${count === 1 ? subjects[0] : `${count} tasks`}\n\n${trailers.join('\n')}\n`;
+}
+
+/** Undefined for a commit that is no transaction, such as a merge. */
+export function parseMessage(message: string): TransactionInfo | undefined {
+  const trailer = (name: string): string | undefined => new RegExp(`^${name}: (.*)$`, 'm').exec(message)?.[1];
+  const id = trailer('Transaction');
+  if (id === undefined) return undefined;
+  return {
+    id,
+    operation: /^\S*/.exec(message)![0],
+    subjects: trailer('Subjects')?.match(/\w+/g) ?? [],
+    count: Number(trailer('Count')) || 0,
+    undoes: trailer('Undoes'),
+  };
+}

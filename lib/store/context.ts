@@ -1,0 +1,46 @@
+import { identify, type Identity } from '../git/identity.ts';
+import type { Environment, Place } from '../git/process.ts';
+import { findRepository, type Repository } from '../git/repository.ts';
+import { NexusError } from '../model/errors.ts';
+
+/** Everything that an operation takes from the world around it. */
+export interface Context {
+  /** A folder in the repository. Relative paths start here. */
+  cwd: string;
+  env: Environment;
+  /** Who acts, as `Name` or `Name <email>`, in place of git's user. */
+  author?: string | undefined;
+  now(): number;
+  randomHex(length: number): string;
+  /** Hears how long work is getting on. */
+  progress?(activity: string, done: number, total: number): void;
+  /** Ends a wait. */
+  signal?: AbortSignal;
+}
+
+export function createContext(options: Partial<Context> = {}): Context {
+  const env = options.env ?? process.env;
+  return {
+    cwd: process.cwd(),
+    env,
+    now: Date.now,
+    randomHex: (length) =>
+      process.getBuiltinModule('node:crypto').randomBytes(length).toString('hex').slice(0, length),
+    ...options,
+    author: options.author || env.NEXUS_AUTHOR || undefined,
+  };
+}
+
+export function repositoryOf(context: Context): Repository {
+  const repository = findRepository(context.cwd, context.env);
+  if (repository) return repository;
+  throw new NexusError(
+    'not_a_repository',
+    `${context.cwd} is not in a git repository or a standalone Nexus folder`,
+    'Run `git init` and `nexus init`, or `nexus init --standalone` to keep tasks without a repository.',
+  );
+}
+
+export function actorOf(context: Context, place: Place): Identity {
+  return identify(place, context.author);
+}

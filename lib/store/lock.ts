@@ -1,0 +1,62 @@
+/**
+ * The writers' queue. It saves them from racing and retrying, but correctness rests on the ref's compare-and-swap,
+ * so taking the lock from a holder that only seems dead loses nothing.
+ */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureFolder, readIfPresent, removeIfPresent, statIfPresent } from '../git/files.ts';
+import type { Repository } from '../git/repository.ts';
+import { systemCode } from '../model/errors.ts';
+import { localFolder } from './layout.ts';
+
+/** Past this age the process id may belong to something else. */
+const LONGEST_HOLD_MS = 60_000;
+/** A holder writes its id at once, unless it was killed just then. */
+const LONGEST_NAMELESS_MS = 1000;
+
+export type Release = () => void;
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) === 'EPERM';
+  }
+}
+
+function isAbandoned(path: string): boolean {
+  const holder = Number(readIfPresent(path));
+  const age = Math.abs(Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now()));
+  return holder > 0 ? !isRunning(holder) || age > LONGEST_HOLD_MS : age > LONGEST_NAMELESS_MS;
+}
+
+export function lockIfFree(repository: Repository): Release | undefined {
+  const path = join(localFolder(repository), 'lock');
+  ensureFolder(localFolder(repository), repository.folderMode);
+  try {
+    writeFileSync(path, String(process.pid), { flag: 'wx' });
+    return () => removeIfPresent(path);
+  } catch (error) {
+    if (systemCode(error) !== 'EEXIST') throw error;
+    if (!isAbandoned(path)) return undefined;
+    removeIfPresent(path);
+    return lockIfFree(repository);
+  }
+}
+
+export async function withLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  let release = lockIfFree(repository);
+  for (let waits = 1; !release; waits++) {
+    await sleep(2 + Math.random() * Math.min(waits * 2, 30));
+    release = lockIfFree(repository);
+  }
+  try {
+    return await work();
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,185 @@
+/** Merges two tips by union. It needs no common ancestor, never stops on a conflict, and makes no event. */
+import { CommitFiles, type FileChange } from '../git/commit-files.ts';
+import { writeCommit } from '../git/commit.ts';
+import { diffTrees, type FileDifference } from '../git/diff-tree.ts';
+import type { Identity } from '../git/identity.ts';
+import { moveRef } from '../git/move-ref.ts';
+import { withObjects, type Objects } from '../git/objects.ts';
+import { tryGit } from '../git/process.ts';
+import { readRef } from '../git/refs.ts';
+import type { Repository } from '../git/repository.ts';
+import { isFile, type Entry } from '../git/tree.ts';
+import { assertSupported, parseFormat, type Format } from '../model/format.ts';
+import { renderTask } from '../model/task-file.ts';
+import { foldTask } from '../model/task.ts';
+import { actorOf, type Context } from './context.ts';
+import { FORMAT_PATH, PROJECT, PURGED_PATH, renderingPath, subjectOfEvents, TASKS_REF } from './layout.ts';
+import { linesOf, unionOfLines } from './lines.ts';
+import { Purged } from './purged.ts';
+import { registersIn } from './stored-events.ts';
+import { untilLanded } from './write.ts';
+
+interface Side {
+  tip: string;
+  format: Format;
+  purged: Buffer | undefined;
+}
+
+/** What becomes of one path, of which `before` is our file and `after` is theirs. */
+interface Outcome extends FileDifference {
+  result: FileChange['to'];
+  /** The result was picked among equals, so neither side has anything that the other needs. */
+  arbitrary?: boolean;
+}
+
+async function sideOf(objects: Objects, tip: string): Promise<Side> {
+  const [format, purged] = await new CommitFiles(objects, tip).read([FORMAT_PATH, PURGED_PATH]);
+  return { tip, format: parseFormat(format?.toString()), purged };
+}
+
+export function isAncestor(repository: Repository, ancestor: string, descendant: string): boolean {
+  return tryGit(repository, ['merge-base', '--is-ancestor', ancestor, descendant]).ok;
+}
+
+/** The rule for a collision that the format gives no meaning to. */
+export function greater(a: Entry, b: Entry): Entry {
+  return a.oid + a.mode > b.oid + b.mode ? a : b;
+}
+
+function foldersOf(differences: readonly FileDifference[]): Set<string> {
+  const folders = new Set<string>();
+  for (const { path } of differences) {
+    for (let slash = path.lastIndexOf('/'); slash > 0; slash = path.lastIndexOf('/', slash - 1)) {
+      if (folders.has(path.slice(0, slash))) break;
+      folders.add(path.slice(0, slash));
+    }
+  }
+  return folders;
+}
+
+/** Settles each path by itself: a file that one side has stays, unless it was purged or the other has a folder there. */
+function unionOfFiles(differences: readonly FileDifference[], purged: Purged): Map<string, Outcome> {
+  const folders = foldersOf(differences);
+  return new Map(
+    differences.map((difference): [string, Outcome] => {
+      const { path, before, after } = difference;
+      if (purged.removes(path) || folders.has(path)) return [path, { ...difference, result: undefined }];
+      if (before && after) return [path, { ...difference, result: greater(before, after), arbitrary: true }];
+      return [path, { ...difference, result: before ?? after }];
+    }),
+  );
+}
+
+/** Settles the files that are sets of lines, and gives each such task the rendering of its merged events. */
+async function unionOfEvents(
+  objects: Objects,
+  outcomes: Map<string, Outcome>,
+  purged: Purged,
+): Promise<void> {
+  const sets = [...outcomes.values()].filter(
+    ({ path, before, after, result }) =>
+      result &&
+      (path === PURGED_PATH || subjectOfEvents(path)) &&
+      (purged.removesEvents || (isFile(before) && isFile(after))),
+  );
+  const contents = await objects.readFiles(sets.flatMap(({ before, after }) => [before, after]));
+  for (const [at, outcome] of sets.entries()) {
+    const [ours, theirs] = [contents[at * 2], contents[at * 2 + 1]];
+    const union = purged.surviving(unionOfLines(ours, theirs));
+    const side = ours?.equals(union) ? 'before' : theirs?.equals(union) ? 'after' : undefined;
+    Object.assign(outcome, {
+      arbitrary: false,
+      result: side ? outcome[side] : union.length > 0 ? union : undefined,
+    });
+
+    const uid = subjectOfEvents(outcome.path);
+    if (uid === undefined || uid === PROJECT) continue;
+    const path = renderingPath(uid);
+    const rendering = outcomes.get(path);
+    if (side && rendering) rendering.result = rendering[side];
+    if (side) continue;
+    const task = foldTask(uid, registersIn(union));
+    const result = task && Buffer.from(renderTask(task));
+    // With no entry of its own, the removal of a rendering would read as no change.
+    outcomes.set(path, {
+      path,
+      before: rendering?.before ?? outcome.before,
+      after: rendering?.after,
+      result,
+    });
+  }
+}
+
+function newerFormat(ours: Format, theirs: Format): 'before' | 'after' | undefined {
+  const order =
+    ours.epoch - theirs.epoch || ours.version - theirs.version || ours.minWriter - theirs.minWriter;
+  return order === 0 ? undefined : order > 0 ? 'before' : 'after';
+}
+
+/** Returns a tip that holds everything in both: one of the two if that will do, or else a new commit. */
+export async function mergeTips(
+  objects: Objects,
+  ourTip: string,
+  theirTip: string,
+  author: Identity,
+  time: number,
+): Promise<string> {
+  const { repository } = objects;
+  if (ourTip === theirTip || isAncestor(repository, theirTip, ourTip)) return ourTip;
+  const [ours, theirs] = await Promise.all([sideOf(objects, ourTip), sideOf(objects, theirTip)]);
+  assertSupported(theirs.format, 'read');
+
+  const purges = unionOfLines(ours.purged, theirs.purged);
+  const purged = new Purged(purges);
+  const outcomes = unionOfFiles(diffTrees(objects, ourTip, theirTip), purged);
+  await unionOfEvents(objects, outcomes, purged);
+  const [format, newer] = [outcomes.get(FORMAT_PATH), newerFormat(ours.format, theirs.format)];
+  if (format && newer) Object.assign(format, { result: format[newer], arbitrary: false });
+
+  // A side that has missed a purge still holds the purged text in its past, so it cannot be a parent.
+  const parents = [ours, theirs]
+    .filter((side) => linesOf(side.purged).length === linesOf(purges).length)
+    .map((side) => side.tip);
+  const theyHaveAll = [...outcomes.values()].every(
+    ({ result, after, arbitrary }) => arbitrary || result === after,
+  );
+  if (
+    theyHaveAll &&
+    parents.includes(theirTip) &&
+    (!parents.includes(ourTip) || isAncestor(repository, ourTip, theirTip))
+  )
+    return theirTip;
+
+  const changes = [...outcomes.values()]
+    .filter(({ result, before }) => result !== before)
+    .map(({ path, result }) => ({ path, to: result }));
+  if (changes.length === 0 && !parents.includes(theirTip) && parents.includes(ourTip)) return ourTip;
+  for (const side of [ours, theirs]) assertSupported(side.format, 'write');
+  return writeCommit(new CommitFiles(objects, ourTip), {
+    parents,
+    author,
+    time,
+    message: 'merge\n',
+    changes,
+    changeCount: changes.length,
+  });
+}
+
+/** Merges a commit that the repository already has into its ref, and says where the ref was and is. */
+export function mergeIntoStore(
+  context: Context,
+  repository: Repository,
+  theirs: string,
+): Promise<{ from: string | undefined; to: string }> {
+  const by = actorOf(context, repository);
+  return untilLanded(repository, () =>
+    withObjects(repository, theirs, async (objects) => {
+      const from = readRef(repository, TASKS_REF);
+      if (from === undefined) assertSupported((await sideOf(objects, theirs)).format, 'read');
+      const to = from === undefined ? theirs : await mergeTips(objects, from, theirs, by, context.now());
+      const landed =
+        to === from || moveRef(repository, { name: TASKS_REF, from, to, reason: 'nexus merge', by });
+      return landed ? { result: { from, to } } : undefined;
+    }),
+  );
+}

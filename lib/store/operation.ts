@@ -1,0 +1,54 @@
+import * as v from 'valibot';
+import { NexusError } from '../model/errors.ts';
+import type { Context } from './context.ts';
+
+export type Surface = 'cli' | 'http' | 'mcp';
+export const EVERY_SURFACE: readonly Surface[] = ['cli', 'http', 'mcp'];
+/** For operations that reach files or settings of this machine. */
+export const CLI_ONLY: readonly Surface[] = ['cli'];
+
+export interface Definition<Schema extends v.GenericSchema> {
+  name: string;
+  input: Schema;
+  surfaces: readonly Surface[];
+}
+
+/** One thing that Nexus does. Every surface calls the same one, and so gets the same checks. */
+export interface Operation<Schema extends v.GenericSchema, Output> {
+  (context: Context, input: v.InferInput<Schema>): Promise<Output>;
+  definition: Definition<Schema>;
+  /** The same call, for input whose type nothing has checked yet. */
+  invoke(context: Context, input: unknown): Promise<Output>;
+}
+
+function describeIssue(issue: v.BaseIssue<unknown>): string {
+  const key = v.getDotPath(issue);
+  if (issue.type === 'strict_object' && key)
+    return issue.expected === 'never' ? `there is no input '${key}'` : `${key} is missing`;
+  const isStock = issue.message.startsWith('Invalid ');
+  return isStock ? `${key ?? 'the input'} must be ${issue.expected}, not ${issue.received}` : issue.message;
+}
+
+export function validate<Schema extends v.GenericSchema>(
+  name: string,
+  schema: Schema,
+  input: unknown,
+): v.InferOutput<Schema> {
+  const parsed = v.safeParse(schema, input, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  throw new NexusError(
+    'invalid_input',
+    describeIssue(parsed.issues[0]),
+    `Nothing was changed. See \`nexus help ${name}\`.`,
+  );
+}
+
+export function defineOperation<Schema extends v.GenericSchema, Output>(
+  definition: Definition<Schema> & {
+    run: (context: Context, input: v.InferOutput<Schema>) => Output | Promise<Output>;
+  },
+): Operation<Schema, Output> {
+  const invoke = async (context: Context, input: unknown): Promise<Output> =>
+    definition.run(context, validate(definition.name, definition.input, input));
+  return Object.assign(invoke, { definition, invoke });
+}

@@ -1,0 +1,57 @@
+import * as v from 'valibot';
+import { atPlace, NexusError } from '../model/errors.ts';
+import type { TaskSummary } from '../model/task.ts';
+import { defineMutation } from '../store/mutation.ts';
+import { validate } from '../store/operation.ts';
+import { addTask, newTaskInput } from './create.ts';
+
+const HINT = 'Start each title at the margin, and indent the lines of its body.';
+
+interface Item {
+  line: number;
+  title: string;
+  body: string[];
+}
+
+function itemsIn(text: string): Item[] {
+  const items: Item[] = [];
+  for (const [at, line] of text.split(/\r\n?|\n/).entries()) {
+    if (/^\S/.test(line)) items.push({ line: at + 1, title: line, body: [] });
+    else if (items.length > 0) items.at(-1)!.body.push(line);
+    else if (line.trim() !== '')
+      throw new NexusError('invalid_input', `line ${at + 1} is indented, but no title comes before it`, HINT);
+  }
+  if (items.length === 0) throw new NexusError('invalid_input', 'the list has no titles', HINT);
+  return items;
+}
+
+function dedent(lines: string[]): string {
+  const indent = lines.reduce(
+    (least, line) => (line.trim() === '' ? least : Math.min(least, line.search(/\S/))),
+    Infinity,
+  );
+  return lines
+    .map((line) => line.slice(indent))
+    .join('\n')
+    .replace(/^\n+/, '')
+    .trimEnd();
+}
+
+/** Creates a task for each unindented line of `text`. The other inputs apply to them all. */
+export const createTasks = defineMutation({
+  name: 'create',
+  input: v.strictObject({ ...v.omit(newTaskInput, ['title', 'id', 'body']).entries, text: v.string() }),
+  apply(transaction, { text, ...shared }): TaskSummary[] {
+    const rows = itemsIn(text).map(({ line, title, body }) => {
+      try {
+        return addTask(
+          transaction,
+          validate('create', newTaskInput, { ...shared, title, body: dedent(body) }),
+        );
+      } catch (error) {
+        throw atPlace(`line ${line}`, error);
+      }
+    });
+    return transaction.view.summaries(rows);
+  },
+});

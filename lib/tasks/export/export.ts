@@ -1,0 +1,67 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import * as v from 'valibot';
+import { replaceFile, statIfPresent } from '../../git/files.ts';
+import { isAscii } from '../../model/ids.ts';
+import { CLI_ONLY, defineOperation } from '../../store/operation.ts';
+import { read } from '../../store/snapshot.ts';
+import * as inputs from '../inputs.ts';
+import { selectRows } from '../select.ts';
+import { onPath } from '../text-file.ts';
+
+export const EXPORT_FORMATS = ['nexus', 'markdown', 'csv'] as const;
+
+export interface Exported {
+  format: (typeof EXPORT_FORMATS)[number];
+  tasks: number;
+  /** Where it was written or, if no path was given, what it holds. */
+  path?: string;
+  content?: string;
+}
+
+function writeFile(path: string, content: string): void {
+  // A device or a pipe is written to, not replaced.
+  if (statIfPresent(path)?.isFile() === false) writeFileSync(path, content);
+  else replaceFile(path, content, { flush: true });
+}
+
+export const exportTasks = defineOperation({
+  name: 'export',
+  input: v.pipe(
+    v.strictObject({
+      format: inputs.choice('format to export', EXPORT_FORMATS),
+      path: v.optional(inputs.filledText('path')),
+      where: v.optional(inputs.filledText('query')),
+    }),
+    v.check(
+      ({ format, path }) => format !== 'markdown' || path !== undefined,
+      'name the folder to write the Markdown files to',
+    ),
+    v.check(
+      ({ format, where }) => format !== 'nexus' || where === undefined,
+      'the nexus format holds everything, so it takes no query',
+    ),
+  ),
+  surfaces: CLI_ONLY,
+  run: (context, { format, where = '', ...input }) =>
+    read(context, async (view): Promise<Exported> => {
+      const { rows } = selectRows(view, { query: where, all: true, repo: true });
+      const exported = { format, tasks: rows.length };
+      const path = resolve(context.cwd, input.path ?? '');
+      if (format === 'markdown') {
+        const { writeMarkdownFolder } = await import('./markdown.ts');
+        onPath('write', path, () => writeMarkdownFolder(view, rows, path));
+        return { ...exported, path };
+      }
+      const content =
+        format === 'csv'
+          ? (await import('./csv.ts')).csvOf(view, rows)
+          : await (await import('./nexus.ts')).archiveOf(view);
+      if (input.path === undefined) return { ...exported, content };
+      // Without a byte order mark, Excel misreads anything but ASCII.
+      onPath('write', path, () =>
+        writeFile(path, format === 'csv' && !isAscii(content) ? `\ufeff${content}` : content),
+      );
+      return { ...exported, path };
+    }),
+});

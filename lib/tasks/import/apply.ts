@@ -1,0 +1,145 @@
+import { compareText, unique } from '../../model/collections.ts';
+import { NexusError } from '../../model/errors.ts';
+import type { Values } from '../../model/event.ts';
+import { isUsableId, slugOf } from '../../model/ids.ts';
+import { asText, sameValue } from '../../model/json.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { splitName } from '../../model/registers.ts';
+import type { Transaction } from '../../store/transaction.ts';
+import { cyclesIn } from '../cycles.ts';
+import { describeCycle } from '../edges.ts';
+import { freeSlug } from '../naming.ts';
+import { importedState } from './imported-state.ts';
+import { RecordValues } from './record-values.ts';
+import { warn, type ImportReport, type Source, type SourceRecord } from './source.ts';
+import { assignUids } from './uids.ts';
+
+const OF_A_TASK_ITSELF = new Set(['slug', 'created']);
+
+class Import {
+  readonly #report: ImportReport;
+  readonly #transaction: Transaction;
+  readonly #uids: Map<SourceRecord, string>;
+  readonly #values: RecordValues;
+
+  constructor(
+    transaction: Transaction,
+    source: Source,
+    uids: Map<SourceRecord, string>,
+    report: ImportReport,
+  ) {
+    this.#transaction = transaction;
+    this.#uids = uids;
+    this.#values = new RecordValues(transaction.index, source, uids, report);
+    this.#report = report;
+  }
+
+  take(record: SourceRecord): void {
+    const uid = this.#uids.get(record)!;
+    const isKnown = this.#transaction.registers(uid).writes.length > 0;
+    const skip = (reason: string): number => this.#report.skipped.push({ source: record.id, reason });
+    if (record.body.length > LIMITS.textCharacters)
+      skip(`its body has more than ${LIMITS.textCharacters} characters`);
+    else if (isKnown && this.#update(uid, record)) this.#report.updated++;
+    else if (record.deleted) skip('deleted in the source');
+    else if (isKnown) this.#report.unchanged++;
+    else this.#create(uid, record);
+  }
+
+  #create(uid: string, record: SourceRecord): void {
+    const transaction = this.#transaction;
+    const created = record.created ?? record.updated ?? transaction.nextTime(uid);
+    const wanted = record.uid && isUsableId(record.id) ? record.id : slugOf(record.title);
+    const values = { slug: freeSlug(transaction, wanted, uid), ...this.#values.of(record, created), created };
+    const time = record.updated && record.updated > created ? record.updated : created;
+    transaction.set(uid, values, { origin: 'import', derived: true, time, actor: record.author });
+    this.#report.created++;
+  }
+
+  /** Takes what the source has changed since the last import, except where a person has changed it too. */
+  #update(uid: string, record: SourceRecord): boolean {
+    const transaction = this.#transaction;
+    const now = transaction.registers(uid);
+    const imported = importedState(now);
+    const wanted: Values = record.deleted
+      ? { deleted: true }
+      : this.#values.of(record, asText(now.get('created')) ?? transaction.nextTime(uid));
+    const names = record.deleted ? ['deleted'] : unique([...Object.keys(wanted), ...imported.names()]);
+    const valueOf = (name: string): Values[string] => wanted[name] ?? null;
+    const changed = names.filter(
+      (name) =>
+        !OF_A_TASK_ITSELF.has(name) &&
+        [imported, now].every((state) => !sameValue(state.get(name), valueOf(name))),
+    );
+    if (changed.length === 0) return false;
+
+    const last = imported.writes.findLast(({ event }) => !event.undoes)?.event;
+    if (!record.deleted && record.updated && last && record.updated < last.time && !imported.get('deleted')) {
+      warn(this.#report, record, 'an earlier import had a newer version, which stays');
+      return false;
+    }
+    const isEditedHere = (name: string): boolean =>
+      !sameValue(now.get(name), imported.get(name)) ||
+      now.heads(name).some(({ event }) => !event.origin && !event.undoes);
+    // Deleting a task would hide all of its edits.
+    const kept = changed.filter((name) =>
+      record.deleted ? now.names().some(isEditedHere) : isEditedHere(name),
+    );
+    if (kept.length > 0) {
+      const what = record.deleted
+        ? 'deleted it'
+        : `changed its ${unique(kept.map((name) => splitName(name)[0])).join(', ')}`;
+      warn(this.#report, record, `the source ${what}, but the edit made here stays`);
+    }
+    const values = Object.fromEntries(
+      changed.filter((name) => !kept.includes(name)).map((name) => [name, valueOf(name)]),
+    );
+    return transaction.set(uid, values, {
+      origin: 'import',
+      derived: true,
+      time: record.updated ?? last?.time,
+    });
+  }
+}
+
+/** Brings a source's records into the transaction. */
+export async function applySource(
+  transaction: Transaction,
+  format: string,
+  source: Source,
+): Promise<ImportReport> {
+  if (source.records.length > LIMITS.importRecords) {
+    throw new NexusError(
+      'too_large',
+      `the export has more than ${LIMITS.importRecords} records`,
+      'Split it, and import each part.',
+    );
+  }
+  const report: ImportReport = {
+    created: 0,
+    updated: 0,
+    unchanged: 0,
+    skipped: [...source.skipped],
+    warnings: [...source.warnings],
+  };
+  const importing = new Import(
+    transaction,
+    source,
+    await assignUids(transaction, format, source.records, report),
+    report,
+  );
+  // Oldest first, so that of two tasks with one title the older gets the plain id, in every clone.
+  const records = source.records.toSorted(
+    (a, b) => compareText(a.created ?? '', b.created ?? '') || compareText(a.id, b.id),
+  );
+  for (const [at, record] of records.entries()) {
+    importing.take(record);
+    transaction.context.progress?.('Importing tasks', at + 1, records.length);
+  }
+  if (transaction.changeCount > 0) {
+    const { view } = transaction;
+    for (const cycle of cyclesIn(view, 'all'))
+      report.warnings.push(`a cycle was kept: ${describeCycle(view, cycle)}`);
+  }
+  return report;
+}

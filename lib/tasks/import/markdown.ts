@@ -1,0 +1,103 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { compareText } from '../../model/collections.ts';
+import { NexusError } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { parseMarkdown } from '../front-matter.ts';
+import { assertWithin, onPath, readTextFile } from '../text-file.ts';
+import { Entries } from './entries.ts';
+import { recordFrom } from './record.ts';
+import { emptySource, type Source, type SourceRecord } from './source.ts';
+
+const MARKDOWN = /\.(md|markdown|mdx)$/i;
+
+/** The Markdown files below a folder, by their paths within it. Links are not followed: they may lead outside. */
+export function markdownFilesIn(root: string, source: Source, folder = ''): string[] {
+  const entries = onPath('read', join(root, folder), () =>
+    readdirSync(join(root, folder), { withFileTypes: true }),
+  );
+  return entries
+    .toSorted((a, b) => compareText(a.name, b.name))
+    .flatMap((entry) => {
+      const path = folder + entry.name;
+      if (entry.name.startsWith('.') || entry.name === 'node_modules') return [];
+      if (entry.isDirectory()) return markdownFilesIn(root, source, `${path}/`);
+      if (entry.isSymbolicLink()) source.skipped.push({ source: path, reason: 'a symbolic link' });
+      return entry.isFile() && MARKDOWN.test(path) ? [path] : [];
+    });
+}
+
+/** What a file's name says about its task, for where the front matter does not. */
+export type NameReader = (pathWithoutExtension: string) => { id: string; title: string };
+
+function recordOf(
+  text: string,
+  path: string,
+  name: string,
+  readName: NameReader,
+  source: Source,
+): SourceRecord | undefined {
+  const { entries: frontMatter, body, mistakes } = parseMarkdown(text);
+  const stem = path.replace(MARKDOWN, '');
+  if (!frontMatter && /^readme$/i.test(basename(stem))) {
+    source.skipped.push({ source: path, reason: 'a README, not a task' });
+    return undefined;
+  }
+  for (const { line, message } of mistakes)
+    source.warnings.push(`${path}: line ${line} is not valid YAML (${message}), so it is read as plain text`);
+
+  const entries = new Entries(frontMatter ?? []);
+  const named = readName(stem);
+  const id = entries.text('id')?.trim() || named.id;
+  const title = /^# +(.+)/.exec(body)?.[1] ?? named.title;
+  const description = entries.text('description');
+  const fullBody = description === undefined ? body : `${description}\n\n${body}`.trimEnd();
+  const record = recordFrom(
+    entries,
+    { place: path, id, source: name, title, body: fullBody },
+    source.warnings,
+  );
+  record.linkNames.push(path, stem, basename(path), basename(stem), record.title);
+  return record;
+}
+
+/** Adds a record to `source` for each file. One that cannot be read is reported, and stops no other. */
+export function readMarkdownFiles(
+  root: string,
+  paths: string[],
+  name: string,
+  readName: NameReader,
+  source: Source,
+): void {
+  let total = 0;
+  for (const path of paths) {
+    let text: string;
+    try {
+      text = readTextFile(join(root, path), LIMITS.fileBytes);
+    } catch (error) {
+      if (!(error instanceof NexusError)) throw error;
+      source.skipped.push({ source: path, reason: error.message.replace(join(root, path), 'it') });
+      continue;
+    }
+    assertWithin(LIMITS.inputBytes, (total += text.length), root);
+    const record = recordOf(text, path, name, readName, source);
+    if (record) source.records.push(record);
+  }
+  if (source.records.length > 0) return;
+  const [skipped] = source.skipped;
+  const why = skipped ? ` (${skipped.source}: ${skipped.reason})` : '';
+  throw new NexusError(
+    'invalid_import',
+    `found no Markdown tasks in ${root}${why}`,
+    'Give the folder that holds the .md files.',
+  );
+}
+
+export function readMarkdown(path: string): Source {
+  const source = emptySource();
+  const isFile = onPath('read', path, () => statSync(path).isFile());
+  const root = isFile ? dirname(path) : path;
+  const paths = isFile ? [basename(path)] : markdownFilesIn(root, source);
+  readMarkdownFiles(root, paths, basename(root), (stem) => ({ id: stem, title: basename(stem) }), source);
+  return source;
+}

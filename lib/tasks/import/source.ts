@@ -1,0 +1,72 @@
+import type { Json } from '../../model/json.ts';
+import type { Priority, Status } from '../../model/vocabulary.ts';
+
+export interface SourceNote {
+  id?: string | undefined;
+  author?: string | undefined;
+  time?: string | undefined;
+  text: string;
+}
+
+/** A link as the source spells it. The types `dep` and `parent` are the two that block. */
+export interface SourceLink {
+  type: string;
+  target: string;
+}
+
+/** One task of another tracker, in our terms but for its links. */
+export interface SourceRecord {
+  /** Where it is in the export, for messages. */
+  place: string;
+  id: string;
+  /** The name of its project. */
+  source: string;
+  /** Its uid, if Nexus exported it. */
+  uid?: string | undefined;
+  title: string;
+  status: Status;
+  /** The status as the source spelt it. */
+  sourceStatus?: string | undefined;
+  priority: Priority;
+  tags: string[];
+  aliases: string[];
+  /** Other names by which links may point to it, such as its file's. */
+  linkNames: string[];
+  assignee?: string | undefined;
+  author?: string | undefined;
+  due?: string | undefined;
+  defer?: string | undefined;
+  created?: string | undefined;
+  updated?: string | undefined;
+  body: string;
+  notes: SourceNote[];
+  links: SourceLink[];
+  fields: Map<string, Json>;
+  deleted: boolean;
+  /** Put away by the source, which may have given its id to another. */
+  archived: boolean;
+}
+
+export interface ImportReport {
+  created: number;
+  updated: number;
+  unchanged: number;
+  skipped: { source: string; reason: string }[];
+  warnings: string[];
+}
+
+export type Notices = Pick<ImportReport, 'skipped' | 'warnings'>;
+
+export interface Source extends Notices {
+  records: SourceRecord[];
+  /** Whether ids with different prefixes belong to different projects, rather than being two spellings. */
+  prefixesAreProjects: boolean;
+}
+
+export function emptySource(prefixesAreProjects = false): Source {
+  return { records: [], skipped: [], warnings: [], prefixesAreProjects };
+}
+
+export function warn(notices: Notices, record: SourceRecord, message: string): void {
+  notices.warnings.push(`${record.id}: ${message}`);
+}

@@ -1,0 +1,54 @@
+import * as v from 'valibot';
+import { branchNames } from '../git/refs.ts';
+import { NexusError } from '../model/errors.ts';
+import { queryTest, type Test } from '../model/match.ts';
+import { namesStatus, parseQuery, type Term } from '../model/query.ts';
+import { didYouMean } from '../model/suggest.ts';
+import type { View } from '../store/view.ts';
+import * as inputs from './inputs.ts';
+
+/** The inputs that choose tasks by query and by branch. */
+export const selectionInput = () => ({
+  query: v.optional(v.string(), ''),
+  /** Takes in the tasks scoped to other branches. */
+  repo: inputs.flag(),
+  /** Looks from this branch in place of the current one. */
+  worktree: v.optional(inputs.name('branch')),
+});
+
+export interface Selection {
+  query: string;
+  all?: boolean;
+  repo?: boolean;
+  worktree?: string | undefined;
+}
+
+export function termsOf(view: View, query: string): Term[] {
+  return parseQuery(query, { fields: [...view.index.fields], queries: view.index.project.queries });
+}
+
+function scopeTest(view: View, { repo, worktree }: Selection, terms: Term[]): Test<number> {
+  const branches = worktree === undefined ? undefined : branchNames(view.repository);
+  if (worktree !== undefined && !branches?.has(worktree)) {
+    const hint = `${didYouMean(worktree, [...branches!])}Run \`git branch --all\` to list them.`;
+    throw new NexusError('no_branch', `there is no branch '${worktree}'`, hint);
+  }
+  return repo || terms.some(({ key }) => key === 'scope') ? () => true : view.scopeTest(worktree);
+}
+
+/** The rows that a selection names, in the default order, and how many more are scoped to other branches. */
+export function selectRows(
+  view: View,
+  selection: Selection,
+  limit = Infinity,
+): { rows: number[]; elsewhere: number } {
+  const terms = termsOf(view, selection.query);
+  const among = selection.all || namesStatus(terms) ? 'all' : 'open';
+  const [matches, isInScope] = [queryTest(terms, view), scopeTest(view, selection, terms)];
+  if (view.index.scopes.length === 0) return { rows: view.select(among, matches, limit), elsewhere: 0 };
+  return {
+    rows: view.select(among, (row) => matches(row) && isInScope(row), limit),
+    elsewhere: view.select(among, (row) => view.scope(row) !== null && matches(row) && !isInScope(row))
+      .length,
+  };
+}

@@ -1,0 +1,114 @@
+import * as v from 'valibot';
+import { diffTrees } from '../git/diff-tree.ts';
+import { NexusError } from '../model/errors.ts';
+import type { Values } from '../model/event.ts';
+import { sameValue } from '../model/json.ts';
+import { splitName, type Registers } from '../model/registers.ts';
+import { reflogTransactions, transactionsWithId, type TransactionCommit } from '../store/commits.ts';
+import { PROJECT } from '../store/layout.ts';
+import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
+import { eventsDifferences, registersIn } from '../store/stored-events.ts';
+import type { Transaction } from '../store/transaction.ts';
+import { write } from '../store/write.ts';
+import { assertNoCycle } from './edges.ts';
+
+export interface Undone {
+  /** The new transaction. Undoing it is a redo. */
+  transaction: string;
+  undone: string;
+  operation: string;
+  /** The ids of the tasks that it changed. */
+  tasks: string[];
+}
+
+function nothingToUndo(message: string): NexusError {
+  return new NexusError(
+    'nothing_to_undo',
+    message,
+    'Run `nexus log` to find a transaction, then `nexus undo TRANSACTION`.',
+  );
+}
+
+/** Each undo steps one further back: it passes over earlier undos and what they took back. */
+function lastManual({ view, actor }: Transaction): TransactionCommit {
+  const undone = new Set<string>();
+  for (const found of reflogTransactions(view.repository)) {
+    if (undone.has(found.id)) continue;
+    if (found.undoes) undone.add(found.undoes);
+    else if (found.isFromHere && found.parent && found.author === actor.name) return found;
+  }
+  throw nothingToUndo(`${actor.name} has made no change in this worktree that is left to undo`);
+}
+
+function named({ view }: Transaction, prefix: string): TransactionCommit {
+  const [found, another] = transactionsWithId(view.repository, prefix.toLowerCase());
+  if (!found || another)
+    throw nothingToUndo(`'${prefix}' is the id of ${found ? 'more than one' : 'no'} transaction`);
+  if (!found.parent) throw nothingToUndo('the transaction that set Nexus up cannot be undone');
+  return found;
+}
+
+/** The values that take a subject from `after` back to `before`. It refuses if one has changed since. */
+function compensation(
+  transaction: Transaction,
+  subject: string,
+  before: Registers,
+  after: Registers,
+): Values {
+  const now = transaction.registers(subject);
+  const wasCreated = subject !== PROJECT && before.writes.length === 0;
+  if (wasCreated && now.get('deleted')) return {};
+
+  // Deleting a task would hide whatever it has gained since, so there any difference counts.
+  const names = wasCreated
+    ? now.names()
+    : after.names().filter((name) => !sameValue(before.get(name), after.get(name)));
+  const isUntouched = (name: string): boolean =>
+    [after, before].some((state) => sameValue(now.get(name), state.get(name)));
+  const moved = names.find((name) => !isUntouched(name));
+  if (moved === undefined)
+    return wasCreated ? { deleted: true } : Object.fromEntries(names.map((name) => [name, before.get(name)]));
+
+  const id = subject === PROJECT ? 'the settings' : transaction.view.idOfUid(subject);
+  const later = now.heads(moved).at(-1)?.event;
+  throw new NexusError(
+    'changed_since',
+    `the ${splitName(moved)[0]} of ${id} has changed since${later ? `, by ${later.actor}` : ''}`,
+    `Nothing was undone. Make the change by hand${later ? `, or first run \`nexus undo ${later.tx}\`` : ''}.`,
+  );
+}
+
+async function undoIn(transaction: Transaction, prefix: string | undefined): Promise<Undone> {
+  const target = prefix === undefined ? lastManual(transaction) : named(transaction, prefix);
+  const { objects } = transaction.files;
+  const differences = eventsDifferences(diffTrees(objects, target.parent, target.commit));
+  const contents = await objects.readFiles(differences.flatMap(({ before, after }) => [before, after]));
+  await transaction.load(differences.map(({ subject }) => subject));
+
+  transaction.undoes = target.id;
+  const restored = differences.map(({ subject }, at) => {
+    const [before, after] = [registersIn(contents[at * 2]), registersIn(contents[at * 2 + 1])];
+    const values = compensation(transaction, subject, before, after);
+    // Taking back an import speaks for the source too, so that importing again brings its values back.
+    const { origin } = after.writes.find(({ event }) => event.tx === target.id)?.event ?? {};
+    transaction.set(subject, values, { undoes: target.id, origin });
+    return { subject, values, origin };
+  });
+  for (const { subject, values, origin } of restored)
+    if (subject !== PROJECT && !origin) assertNoCycle(transaction, subject, values);
+  if (transaction.changeCount === 0 && prefix !== undefined)
+    throw nothingToUndo(`transaction ${target.id} has been undone already`);
+
+  const uids = transaction.changedSubjects.filter((subject) => subject !== PROJECT);
+  const tasks = transaction.view.ids(uids.map((uid) => transaction.index.rowOf(uid)!));
+  return { transaction: transaction.id, undone: target.id, operation: target.operation, tasks };
+}
+
+/** Takes a transaction back by adding events. With none named, it is the actor's last in this worktree. */
+export const undoTransaction = defineOperation({
+  name: 'undo',
+  input: v.strictObject({ transaction: v.optional(v.string()) }),
+  surfaces: EVERY_SURFACE,
+  run: (context, input) =>
+    write(context, { operation: 'undo' }, (transaction) => undoIn(transaction, input.transaction)),
+});
