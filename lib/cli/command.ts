@@ -43,6 +43,7 @@ export interface Catalogue {
 
 /** What a command has to say. Only the entry point prints it. */
 export interface Output {
+  /** A value, or a buffer that holds it as JSON already. */
   json: unknown;
   /** For a terminal. */
   text: () => string;

@@ -3,7 +3,8 @@ import { NexusError } from '../model/errors.ts';
 import type { Context } from '../store/context.ts';
 import { completeId } from '../tasks/complete.ts';
 import type { Catalogue, Completion } from './command.ts';
-import { commandPosition, flagOf, GLOBAL_OPTIONS, optionNamed } from './parse.ts';
+import { commandPosition } from './command-position.ts';
+import { flagOf, GLOBAL_OPTIONS, optionNamed } from './parse.ts';
 
 /** Each asks `nexus completion --words`, and offers file names where that has nothing. Git finds `_git_nexus` itself. */
 export const SCRIPTS = new Map([

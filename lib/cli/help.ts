@@ -1,10 +1,14 @@
-import yargs from 'yargs';
+import yargs, { type Argv } from 'yargs';
 import type { Command, Options } from './command.ts';
 import { flagOf, GLOBAL_OPTIONS } from './parse.ts';
 import { ALIASES, GROUPS } from './registry.ts';
 import type { Screen } from './screen.ts';
 
 const WIDEST = 100;
+const NAME_WIDTH = 13;
+
+export const QUERY_RULES =
+  'A query is a list of terms, which all have to hold. `list` and `ready` take one, and so does --where. Put it in single quotes, so that the shell leaves ! < and > alone. Closed tasks are left out, unless you pass --all or the query names a status.';
 
 export const QUERY_TERMS: [term: string, meaning: string][] = [
   ['login "two words"', 'Text in the title, body or notes, in any case'],
@@ -28,51 +32,48 @@ export function optionRows(options: Options): [flags: string, describe: string][
   ]);
 }
 
-export function aliasesOf(name: string): string[] {
-  return [...ALIASES].flatMap(([alias, target]) => (target === name ? [alias] : []));
+export function introduction(name: string, { summary, description }: Command): string {
+  const aliases = [...ALIASES]
+    .filter(([, target]) => target === name)
+    .map(([alias]) => `Also \`nexus ${alias}\`.`);
+  return [`${summary}.`, description ?? [], aliases].flat().join(' ');
 }
 
-/** Has yargs lay out a page. A line with a tab in it is two columns, each wrapped by itself. */
-function layOut(blocks: string[], { columns }: Screen): Promise<string> {
-  const width = Math.min(columns, WIDEST);
-  const pages = blocks.map((block) =>
-    yargs()
-      .scriptName('nexus')
-      .detectLocale(false)
-      .help(false)
-      .version(false)
-      .wrap(width)
-      .usage(block)
-      .getHelp(),
-  );
-  return Promise.all(pages).then((laidOut) => laidOut.join('\n\n'));
+/** A page for yargs to lay out, with nothing on it yet. */
+function page({ columns }: Screen): Argv {
+  return yargs().detectLocale(false).help(false).version(false).wrap(Math.min(columns, WIDEST));
 }
 
-function section(heading: string, rows: [string, string][], { style }: Screen, width = 0): string {
-  return [
-    style.bold(heading),
-    ...rows.map(([left, right]) => `  ${style.cyan(left.padEnd(width))}  \t${right}`),
-  ].join('\n');
+function paragraph(text: string, screen: Screen): Promise<string> {
+  return page(screen).usage(text).getHelp();
+}
+
+/** Two columns under a heading. Of yargs' lists, only its examples take any text on the left. */
+function section(heading: string, rows: [string, string][], screen: Screen, width = 0): Promise<string> {
+  const { style } = screen;
+  const list = page(screen).updateStrings({ 'Examples:': style.bold(heading) });
+  for (const [left, right] of rows)
+    list.example(style.cyan(left) + ' '.repeat(Math.max(0, width - left.length)), right);
+  return list.getHelp();
 }
 
 export async function generalHelp(screen: Screen): Promise<string> {
-  const groups = Object.entries(GROUPS).map(async ([heading, loaders]) => {
+  const blocks = [
+    `${screen.style.bold('usage:')} nexus [-C DIR] COMMAND [ARGS] [--json]`,
+    await paragraph('Nexus keeps tasks and their history in your git repository.', screen),
+  ];
+  for (const [heading, loaders] of Object.entries(GROUPS)) {
     const rows = Object.entries(loaders).map(async ([name, load]): Promise<[string, string]> => [
       name,
       (await load()).summary,
     ]);
-    return section(heading, await Promise.all(rows), screen, 10);
-  });
-  return layOut(
-    [
-      `${screen.style.bold('usage:')} nexus [-C DIR] COMMAND [ARGS] [--json]`,
-      'Nexus keeps tasks and their history in your git repository, in refs/nexus/tasks.',
-      ...(await Promise.all(groups)),
-      section('options of every command', optionRows(GLOBAL_OPTIONS), screen),
-      'See `nexus help COMMAND` for examples, and `nexus help query` for searching.',
-    ],
-    screen,
+    blocks.push(await section(heading, await Promise.all(rows), screen, NAME_WIDTH));
+  }
+  blocks.push(
+    await section('options of every command', optionRows(GLOBAL_OPTIONS), screen),
+    await paragraph('See `nexus help COMMAND` for examples, and `nexus help query` for searching.', screen),
   );
+  return blocks.join('\n\n');
 }
 
 export async function commandHelp(name: string, command: Command, screen: Screen): Promise<string> {
@@ -80,26 +81,17 @@ export async function commandHelp(name: string, command: Command, screen: Screen
   const usage = command.usage.map((form, at) =>
     `${style.bold(at === 0 ? 'usage:' : '   or:')} nexus ${name} ${form}`.trimEnd(),
   );
-  const aliases = aliasesOf(name).map((alias) => ` Also \`nexus ${alias}\`.`);
   const options = optionRows(command.options);
-  const blocks = [`${command.summary}. ${command.description ?? ''}${aliases.join('')}`.trim()];
-  if (options.length > 0) blocks.push(section('options', options, screen));
   // Examples are not wrapped, so that they can be pasted.
   const examples = command.examples.map(([line, purpose]) => `  ${style.dim(`# ${purpose}`)}\n  ${line}`);
   return [
     usage.join('\n'),
-    await layOut(blocks, screen),
+    await paragraph(introduction(name, command), screen),
+    ...(options.length > 0 ? [await section('options', options, screen)] : []),
     [style.bold('examples'), ...examples].join('\n'),
   ].join('\n\n');
 }
 
-export function queryHelp(screen: Screen): Promise<string> {
-  return layOut(
-    [
-      'A query is a list of terms, which all have to hold. `list` and `ready` take one, and so does --where. Put it in single quotes, so that the shell leaves ! < and > alone.',
-      section('terms', QUERY_TERMS, screen),
-      'Closed tasks are left out, unless you pass --all or the query names a status.',
-    ],
-    screen,
-  );
+export async function queryHelp(screen: Screen): Promise<string> {
+  return [await paragraph(QUERY_RULES, screen), await section('terms', QUERY_TERMS, screen)].join('\n\n');
 }

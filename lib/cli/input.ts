@@ -84,7 +84,7 @@ export function attributesOf(
   options: Given<typeof ATTRIBUTE_OPTIONS>,
 ): Record<string, unknown> {
   return {
-    priority: options.priority,
+    priority: options.priority?.toLowerCase(),
     parent: clearable(options.parent),
     assignee: clearable(options.assignee),
     due: clearable(options.due),

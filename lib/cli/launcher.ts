@@ -6,17 +6,23 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { replaceFile } from '../git/files.ts';
+import { commandPosition } from './command-position.ts';
 
 /** A digest of the bundles. V8 itself checks only the source's length. */
 declare const BUILD_ID: string;
+
+/** The commands that have a bundle of their own. */
+declare const DAILY: string[];
 
 const KEEP_MS = 14 * 24 * 60 * 60 * 1000;
 
 const { env, argv } = process;
 const cacheHome = env.XDG_CACHE_HOME || env.LOCALAPPDATA || (env.HOME && join(env.HOME, '.cache'));
-const command = argv.find(
-  (word, at) => at > 1 && /^[a-z]{1,16}$/.test(word) && !/^(-C|--author)$/.test(argv[at - 1]!),
-);
+const words = argv.slice(2);
+const command =
+  words.includes('-h') || words.includes('--help')
+    ? 'help'
+    : /^[a-z]{1,16}$/.exec(words[commandPosition(words)] ?? '')?.[0];
 const variant = `${BUILD_ID}-${process.version}-${process.arch}-${command ?? ''}${argv.includes('--json') ? '-json' : ''}`;
 const untrained = new Map<string, Script>();
 const loaded = new Map<string, unknown>();
@@ -60,13 +66,17 @@ function saveCaches(): void {
 }
 
 // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the build makes this bundle from that module
-const { main } = load('./cli.js') as typeof import('./main.ts');
+const { main } = load(
+  command && DAILY.includes(command) ? `./cli-${command}.js` : './cli.js',
+) as typeof import('./main.ts');
 
-void main(argv.slice(2)).then((exitCode) => {
+void main(words).then((exitCode) => {
   process.exitCode = exitCode;
   try {
     if (exitCode === 0) saveCaches();
   } catch {
     // With no cache the command is only slower.
   }
+  // All output is written by now, so Node's orderly teardown can be skipped. A Windows console may still be writing.
+  if (process.platform !== 'win32') process.exit();
 });

@@ -3,7 +3,8 @@ import { messageOf, NexusError, systemCode, type ErrorCode } from '../model/erro
 import { didYouMean } from '../model/suggest.ts';
 import { createContext } from '../store/context.ts';
 import type { Command, Output } from './command.ts';
-import { assertArity, commandPosition, parseWords } from './parse.ts';
+import { commandPosition } from './command-position.ts';
+import { assertArity, parseWords } from './parse.ts';
 import { ALIASES, COMMANDS } from './registry.ts';
 import { Screen } from './screen.ts';
 

@@ -43,11 +43,6 @@ export function usageError(name: string, message: string): NexusError {
   return new NexusError('usage', message, `Run \`nexus help ${name}\` to see how to call it.`);
 }
 
-/** Where the command's name stands among the words, or -1. */
-export function commandPosition(words: readonly string[]): number {
-  return words.findIndex((word, at) => !word.startsWith('-') && !/^(-C|--author)$/.test(words[at - 1] ?? ''));
-}
-
 /**
  * Puts the words in a form that yargs cannot misread: each option as `--name value`, then `--` and the arguments.
  * Left alone it drops the quotes of `--title='"q"'`, takes `- item` for flags, and lets a flag swallow `true`.

@@ -28,6 +28,10 @@ export class Screen {
     this.#settings = settings;
   }
 
+  get wantsJson(): boolean {
+    return this.#settings.json;
+  }
+
   get style(): Style {
     return (this.#style ??= this.#styleFor(this.isTerminal && !this.#settings.json));
   }
@@ -52,12 +56,7 @@ export class Screen {
 
   async show(output: Output): Promise<void> {
     this.#clearProgress();
-    if (this.#settings.json) {
-      const json = this.isTerminal
-        ? safeJson(JSON.stringify(output.json, null, 2))
-        : JSON.stringify(output.json);
-      return writeAll(STDOUT, `${json}\n`);
-    }
+    if (this.#settings.json) return this.#showJson(output.json);
     const rows = this.isTerminal ? undefined : output.rows?.();
     const text = rows ? rows.map((cells) => cells.map(safeLine).join('\t')).join('\n') : output.text();
     const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;
@@ -81,6 +80,14 @@ export class Screen {
       STDERR,
       `${style.red(style.bold('error:'))} ${safeText(message)}\n${style.yellow('hint:')} ${hintLines}\n`,
     );
+  }
+
+  #showJson(json: unknown): void {
+    if (this.isTerminal) {
+      const value: unknown = Buffer.isBuffer(json) ? JSON.parse(json.toString()) : json;
+      writeAll(STDOUT, safeJson(JSON.stringify(value, null, 2)));
+    } else writeAll(STDOUT, Buffer.isBuffer(json) ? json : JSON.stringify(json));
+    writeAll(STDOUT, '\n');
   }
 
   #styleFor(terminal: boolean): Style {

@@ -1,5 +1,5 @@
 import { NexusError } from '../model/errors.ts';
-import { gitFailed, startGit, type Place, type RunningGit } from './process.ts';
+import { gitFailed, startGit, tryGit, type Place, type RunningGit } from './process.ts';
 
 export interface GitObject {
   type: string;
@@ -22,9 +22,28 @@ export function unreadableObject(oid: string): NexusError {
   );
 }
 
-/** One `git cat-file --batch`, started on first use, which reads whatever git can: packs, alternates, promised objects. */
+/** Hands over each whole answer in git's output. Returns what is left, and how many bytes that has to grow to. */
+function takeAnswers(
+  output: Buffer,
+  take: (oid: string, object: GitObject | undefined) => void,
+): { rest: Buffer; needed: number } {
+  let rest = output;
+  for (let lineEnd = rest.indexOf(10); lineEnd >= 0; lineEnd = rest.indexOf(10)) {
+    const [, oid = '', type = '', size] =
+      /^(\w+) (\w+) (\d+)$/.exec(rest.toString('latin1', 0, lineEnd)) ?? [];
+    const end = size === undefined ? lineEnd + 1 : lineEnd + 2 + Number(size);
+    if (end > rest.length) return { rest, needed: end };
+    take(oid, size === undefined ? undefined : { type, content: rest.subarray(lineEnd + 1, end - 1) });
+    rest = rest.subarray(end);
+  }
+  return { rest, needed: 0 };
+}
+
+/** Reads whatever git can, through `git cat-file --batch`: packs, alternates, promised objects. */
 export class CatFile {
   readonly #place: Place;
+  #expected: string[] = [];
+  #prefetched: Map<string, GitObject | undefined> | undefined;
   #git: RunningGit | undefined;
   #failure: Error | undefined;
   #requests: Request[] = [];
@@ -39,7 +58,25 @@ export class CatFile {
     this.#place = place;
   }
 
-  read(oid: string): Promise<GitObject> {
+  /**
+   * Names the few objects, such as `<commit>:<path>`, that the next reads will want. The first that has to ask git then
+   * fetches them all in one short run, which costs half as much as starting a git to converse with.
+   */
+  expect(names: string[]): void {
+    this.#expected = names;
+  }
+
+  async read(oid: string): Promise<GitObject> {
+    if (!this.#prefetched && !this.#git && this.#expected.length > 0) {
+      const prefetched = (this.#prefetched = new Map());
+      takeAnswers(tryGit(this.#place, ARGS, {}, `${this.#expected.join('\n')}\n`).stdout, (found, object) =>
+        prefetched.set(found, object),
+      );
+    }
+    return this.#prefetched?.get(oid) ?? this.#ask(oid);
+  }
+
+  #ask(oid: string): Promise<GitObject> {
     if (this.#failure) return Promise.reject(this.#failure);
     const { child } = (this.#git ??= this.#start());
     // Requests made together go in one write.
@@ -75,20 +112,13 @@ export class CatFile {
     this.#buffered += chunk.length;
     if (this.#buffered < this.#needed) return;
 
-    let rest = this.#chunks.length === 1 ? chunk : Buffer.concat(this.#chunks);
-    this.#needed = 0;
-    for (let lineEnd = rest.indexOf(10); lineEnd >= 0; lineEnd = rest.indexOf(10)) {
-      const [, type = '', size] = rest.toString('latin1', 0, lineEnd).split(' ');
-      const end = size === undefined ? lineEnd + 1 : lineEnd + 2 + Number(size);
-      if (end > rest.length) {
-        this.#needed = end;
-        break;
-      }
+    const output = this.#chunks.length === 1 ? chunk : Buffer.concat(this.#chunks);
+    const { rest, needed } = takeAnswers(output, (_, object) => {
       const request = this.#requests[this.#answered++]!;
-      if (size === undefined) request.reject(unreadableObject(request.oid));
-      else request.resolve({ type, content: rest.subarray(lineEnd + 1, end - 1) });
-      rest = rest.subarray(end);
-    }
+      if (object) request.resolve(object);
+      else request.reject(unreadableObject(request.oid));
+    });
+    this.#needed = needed;
     this.#chunks = rest.length > 0 ? [rest] : [];
     this.#buffered = rest.length;
     if (this.#answered * 2 > this.#requests.length) {

@@ -26,6 +26,7 @@ export class CommitFiles {
 
   /** The content at each path; undefined where there is no file. */
   async read(paths: readonly string[]): Promise<(Buffer | undefined)[]> {
+    if (this.commit) this.objects.expect(this.commit, paths);
     return this.objects.readFiles(await this.entries(paths));
   }
 
@@ -37,7 +38,9 @@ export class CommitFiles {
 
   /** Writes the trees that these changes lead to, and returns the root's id. */
   async writeTree(changes: readonly FileChange[]): Promise<string> {
-    await this.#loadFolders(['', ...changes.map((change) => splitPath(change.path)[0])]);
+    const folders = unique(changes.map((change) => splitPath(change.path)[0]));
+    if (this.commit) this.objects.expect(this.commit, folders);
+    await this.#loadFolders(['', ...folders]);
     return this.#writeFolder('', changes)?.oid ?? this.objects.write('tree', Buffer.alloc(0));
   }
 

@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  existsSync,
   mkdirSync,
   readFileSync,
   renameSync,
@@ -20,14 +21,18 @@ export function statIfPresent(path: string): Stats | undefined {
   }
 }
 
-/** A file's text, or undefined if there is no such file, or it vanished just now. */
-export function readIfPresent(path: string): string | undefined {
+/** A file's content, or undefined if there is no such file, or it vanished just now. */
+export function bytesIfPresent(path: string): Buffer | undefined {
   try {
-    return statIfPresent(path)?.isFile() ? readFileSync(path, 'utf8') : undefined;
+    return statIfPresent(path)?.isFile() ? readFileSync(path) : undefined;
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return undefined;
     throw error;
   }
+}
+
+export function readIfPresent(path: string): string | undefined {
+  return bytesIfPresent(path)?.toString();
 }
 
 export function removeIfPresent(path: string): void {
@@ -40,7 +45,7 @@ export function removeIfPresent(path: string): void {
 
 /** Makes a folder with exactly `mode`, whatever the umask, as git does under `core.sharedRepository`. */
 export function ensureFolder(path: string, mode: number): void {
-  if (mkdirSync(path, { recursive: true })) chmodSync(path, mode);
+  if (!existsSync(path) && mkdirSync(path, { recursive: true })) chmodSync(path, mode);
 }
 
 /** A name that no other process or call picks. */

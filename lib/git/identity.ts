@@ -1,6 +1,8 @@
 import { NexusError } from '../model/errors.ts';
+import { asText } from '../model/json.ts';
 import { LIMITS } from '../model/limits.ts';
-import { askGit, type Place } from './process.ts';
+import type { Place } from './process.ts';
+import { userSettings } from './user-cache.ts';
 
 export interface Identity {
   name: string;
@@ -18,14 +20,13 @@ function clean(text: string | undefined): string {
 
 /** Git's user, by git's own order of precedence, but never guessed from the host's name. */
 function configuredUser(place: Place): Identity {
-  const output = askGit(place, ['config', '-z', '--get-regexp', '^(user|author)\\.(name|email)$']) ?? '';
-  const config = new Map(
-    output.split('\0').map((entry) => [entry.split('\n', 1)[0], entry.slice(entry.indexOf('\n') + 1)]),
-  );
+  const settings = userSettings(place);
+  const setting = (key: string): string =>
+    asText(settings[`author.${key}`]) ?? asText(settings[`user.${key}`]) ?? '';
   const { env } = place;
   return {
-    name: clean(env.GIT_AUTHOR_NAME || config.get('author.name') || config.get('user.name')),
-    email: clean(env.GIT_AUTHOR_EMAIL || config.get('author.email') || config.get('user.email') || env.EMAIL),
+    name: clean(env.GIT_AUTHOR_NAME || setting('name')),
+    email: clean(env.GIT_AUTHOR_EMAIL || setting('email') || env.EMAIL),
   };
 }
 

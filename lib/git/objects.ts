@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { readObject, writeObject, type PromiseFsClient } from 'isomorphic-git';
 import { NexusError } from '../model/errors.ts';
@@ -58,6 +58,16 @@ export class Objects {
     }
   }
 
+  /** Says which paths of a commit are about to be read. It only makes those reads cheaper. */
+  expect(commit: string, paths: readonly string[]): void {
+    const names = new Set([commit, `${commit}^{tree}`]);
+    for (const path of paths.length * 2 < BULK_READ ? paths : []) {
+      for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1))
+        names.add(`${commit}:${path.slice(0, end)}`);
+    }
+    this.#catFile.expect([...names]);
+  }
+
   /** The content of each object, with the gaps kept. */
   readAll(oids: readonly (string | undefined)[]): Promise<(Buffer | undefined)[]> {
     const inBulk = oids.filter(Boolean).length >= BULK_READ;
@@ -105,7 +115,7 @@ export class Objects {
   }
 
   #hash(wrapped: Buffer): string {
-    return createHash(this.#algorithm).update(wrapped).digest('hex');
+    return hash(this.#algorithm, wrapped);
   }
 }
 

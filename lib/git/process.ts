@@ -6,6 +6,7 @@ export type Environment = Record<string, string | undefined>;
 /** Where git runs: in a repository, or in a folder that may not be one. */
 export interface Place {
   gitDir?: string;
+  commonDir?: string;
   cwd: string;
   env: Environment;
 }
@@ -57,13 +58,16 @@ export function startGit(place: Place, args: string[], env: Environment = {}): R
 }
 
 /** Runs git to its end, for callers to whom failure is an answer. */
-export function tryGit(place: Place, args: string[], env: Environment = {}): Outcome {
+export function tryGit(place: Place, args: string[], env: Environment = {}, input?: string): Outcome {
   const { error, status, stdout, stderr } = childProcess().spawnSync('git', argumentsFor(place, args), {
     cwd: place.cwd,
     env: { ...place.env, ...env },
+    input,
     maxBuffer: Infinity,
   });
-  if (error) throw gitFailed(args, systemCode(error) === 'ENOENT' ? NOT_INSTALLED : error.message);
+  // A git that stops reading early says why through its exit status.
+  if (error && systemCode(error) !== 'EPIPE')
+    throw gitFailed(args, systemCode(error) === 'ENOENT' ? NOT_INSTALLED : error.message);
   return { ok: status === 0, stdout, stderr: stderr.toString() };
 }
 

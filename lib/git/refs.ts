@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NexusError } from '../model/errors.ts';
-import { readIfPresent, statIfPresent } from './files.ts';
+import { bytesIfPresent, readIfPresent, statIfPresent } from './files.ts';
 import { askGit } from './process.ts';
 import type { Repository } from './repository.ts';
 
@@ -12,9 +11,8 @@ function usesReftable(repository: Repository): boolean {
 }
 
 function readPackedRef(repository: Repository, name: string): string | undefined {
-  const path = join(repository.commonDir, 'packed-refs');
-  if (!statIfPresent(path)) return undefined;
-  const packed = readFileSync(path);
+  const packed = bytesIfPresent(join(repository.commonDir, 'packed-refs'));
+  if (!packed) return undefined;
   const end = packed.indexOf(` ${name}\n`);
   return end < 0 ? undefined : packed.toString('latin1', packed.lastIndexOf('\n', end) + 1, end);
 }

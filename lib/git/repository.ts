@@ -113,3 +113,9 @@ export function findRepository(folder: string, env: Environment): Repository | u
 export function worktreeName(repository: Repository): string {
   return repository.gitDir === repository.commonDir ? '.' : basename(repository.gitDir);
 }
+
+/** The name of the repository's folder, which is the same from each of its worktrees. */
+export function folderName({ commonDir }: Repository): string {
+  const name = basename(commonDir);
+  return name.startsWith('.') ? basename(dirname(commonDir)) : name.replace(/\.git$/, '');
+}

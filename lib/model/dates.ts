@@ -26,10 +26,10 @@ export function isCalendarDate(date: string): boolean {
 }
 
 function calendarDate(year: number, month: number, day: number): string | undefined {
-  const date = new Date(Date.UTC(year, month - 1, day));
-  const exists =
-    date.getUTCFullYear() === year && date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
-  return exists ? date.toISOString().slice(0, 10) : undefined;
+  const isLeapYear = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+  const days = [31, isLeapYear ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1] ?? 0;
+  const padded = (number: number): string => String(number).padStart(2, '0');
+  return year >= 1000 && day >= 1 && day <= days ? `${year}-${padded(month)}-${padded(day)}` : undefined;
 }
 
 /** The calendar date at an instant, in the local time zone. */

@@ -5,6 +5,11 @@ export const EVENT_VERSION = 1;
 /** New values by register name. Null clears a register. */
 export type Values = Record<string, Json>;
 
+/** Register names are endless, so an object that holds them is made as a hash table, not given a hidden class each. */
+export function noValues(): Values {
+  return Object.create(null);
+}
+
 /** One immutable line of an `events.jsonl`. docs/format.md is the contract. */
 export interface Event {
   time: string;

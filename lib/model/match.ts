@@ -1,5 +1,6 @@
 import { isOneOf } from './collections.ts';
 import { dateNumber, endOf, parseDate, startOf } from './dates.ts';
+import { foldCase } from './ids.ts';
 import { CONDITIONS, DATE_KEYS, type Condition, type DateKey, type Operator, type Term } from './query.ts';
 import { facet } from './search-text.ts';
 import { isOpen, type Priority, type Status } from './vocabulary.ts';
@@ -22,7 +23,7 @@ export interface Facts<Node> {
   resolve(id: string): Node;
   /** The viewer's name and email. */
   viewer(): string[];
-  projectName: string | null;
+  projectName: string;
 }
 
 function anyOf<Node>(tests: Test<Node>[]): Test<Node> {
@@ -80,7 +81,7 @@ function valueTest<Node>(facts: Facts<Node>, { key, operator }: Term, value: str
     const parent = value === 'none' ? undefined : facts.resolve(value);
     return (node) => facts.parent(node) === parent;
   }
-  if (key === 'source' && value === facts.projectName) return () => true;
+  if (key === 'source' && value === foldCase(facts.projectName)) return () => true;
   const hasValue = facts.facetsContain(facet(key, value));
   return value === 'none' ? anyOf([not(facts.facetsContain(facet(key))), hasValue]) : hasValue;
 }

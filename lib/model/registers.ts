@@ -75,6 +75,7 @@ export class Registers {
 
   /** What the next write to these registers has to name. */
   headNames(names: readonly string[]): string[] {
+    if (this.writes.length === 0) return [];
     return unique(names.flatMap((name) => this.heads(name).map(({ event }) => event.key ?? event.id)));
   }
 

@@ -26,8 +26,8 @@ function* readingsOf(index: TaskIndex, id: string): Generator<number[]> {
 
 function ambiguous({ index }: Named, id: string, rows: number[]): NexusError {
   const candidates = index
-    .cards(rows)
-    .map(([uid, slug, title]) => ({ id: withSuffix(slug, uid), uid, title }));
+    .tasks(rows)
+    .map(({ uid, slug, title }) => ({ id: withSuffix(slug, uid), uid, title }));
   const lines = candidates
     .slice(0, MOST_CANDIDATES)
     .map((candidate) => `\n  ${candidate.id}  ${candidate.title}`);

@@ -1,17 +1,29 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Event } from '../model/event.ts';
 import { UID_LENGTH } from '../model/ids.ts';
 
 /** A short name for some content, as event ids, keys and imported uids use. */
 export function digest(content: string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, UID_LENGTH);
+  return hash('sha256', content).slice(0, UID_LENGTH);
 }
 
-/** Gives an event its id, which is the digest of its line without the id. */
-export function seal(unsealed: Omit<Event, 'id'>): { event: Event; line: string } {
-  const content = JSON.stringify(unsealed);
-  const id = digest(content);
-  return { event: { ...unsealed, id }, line: `${content.slice(0, -1)},"id":"${id}"}` };
+export type Content = Pick<Event, 'set' | 'text'>;
+
+/**
+ * Gives an event its id, which is the digest of its line without the id.
+ * One that other clones may derive too, for the subject `derivedFor`, also gets a key that leaves out who and when.
+ */
+export function seal(
+  head: Omit<Event, 'id' | 'key' | keyof Content>,
+  content: Content,
+  derivedFor?: string,
+): { event: Event; line: string } {
+  const members = JSON.stringify(content).slice(1, -1);
+  const key =
+    derivedFor === undefined ? undefined : digest(`${derivedFor}\n${head.over?.join() ?? ''}\n${members}`);
+  const start = `${JSON.stringify(head).slice(0, -1)},${key ? `"key":"${key}",` : ''}${members}`;
+  const id = digest(`${start}}`);
+  return { event: Object.assign(head, { key, id }, content), line: `${start},"id":"${id}"}` };
 }
 
 /** Whether a line's id is still that of its content. */

@@ -12,7 +12,7 @@ import type { Context } from './context.ts';
 import type { TaskIndex } from './index/task-index.ts';
 import { eventsPath, PROJECT, renderingPath } from './layout.ts';
 import { unionOfLines } from './lines.ts';
-import { digest, seal } from './seal.ts';
+import { seal, type Content } from './seal.ts';
 import { eventsIn } from './stored-events.ts';
 import { View } from './view.ts';
 
@@ -25,6 +25,7 @@ interface Draft {
   events: Event[];
   registers: Registers;
   task?: Task | undefined;
+  row?: number;
 }
 
 /** How an event differs from one that the actor writes by hand, now. */
@@ -100,12 +101,11 @@ export class Transaction {
   set(subject: string, values: Values, provenance: Provenance = {}): boolean {
     const registers = this.registers(subject);
     const settles = (name: string): boolean => name === 'body' && registers.body.conflicted;
-    const names = Object.keys(values).filter(
-      (name) => !sameValue(registers.get(name), values[name]) || settles(name),
-    );
+    const given = Object.keys(values);
+    const names = given.filter((name) => !sameValue(registers.get(name), values[name]) || settles(name));
     if (names.length === 0) return false;
-    const set: Values = {};
-    for (const name of names) set[name] = values[name]!;
+    const set =
+      names.length === given.length ? values : Object.fromEntries(names.map((name) => [name, values[name]!]));
     this.#write(subject, names, { set }, provenance);
     return true;
   }
@@ -144,6 +144,8 @@ export class Transaction {
       const draft = this.#drafts.get(subject)!;
       yield { path: eventsPath(subject), to: this.#contentOf(draft) };
       if (draft.task) yield { path: renderingPath(subject), to: Buffer.from(renderTask(draft.task)) };
+      // Done here, it overlaps with git's work on the files so far.
+      if (draft.row !== undefined) this.index.record([draft.row]);
       this.context.progress?.('Writing tasks', at + 1, this.#changed.size);
     }
   }
@@ -158,28 +160,24 @@ export class Transaction {
     return draft.stored === undefined && draft.added.length === 1 ? added : unionOfLines(draft.stored, added);
   }
 
-  #write(
-    subject: string,
-    names: string[],
-    content: Pick<Event, 'set' | 'text'>,
-    provenance: Provenance,
-  ): void {
+  #write(subject: string, names: string[], content: Content, provenance: Provenance): void {
     const draft = this.#drafts.get(subject)!;
     const over = provenance.over ?? draft.registers.headNames(names);
-    const { event, line } = seal({
-      time: provenance.time ?? this.nextTime(subject),
-      v: EVENT_VERSION,
-      type: content.set ? 'set' : 'append',
-      actor: provenance.actor ?? this.actor.name,
-      email: provenance.actor === undefined ? this.actor.email || undefined : undefined,
-      tx: this.id,
-      key: provenance.derived ? digest(JSON.stringify([subject, over, content])) : undefined,
-      origin: provenance.origin,
-      undoes: provenance.undoes,
-      over: over.length > 0 ? over : undefined,
-      set: content.set,
-      text: content.text,
-    });
+    const { event, line } = seal(
+      {
+        time: provenance.time ?? this.nextTime(subject),
+        v: EVENT_VERSION,
+        type: content.set ? 'set' : 'append',
+        actor: provenance.actor ?? this.actor.name,
+        email: provenance.actor === undefined ? this.actor.email || undefined : undefined,
+        tx: this.id,
+        origin: provenance.origin,
+        undoes: provenance.undoes,
+        over: over.length > 0 ? over : undefined,
+      },
+      content,
+      provenance.derived ? subject : undefined,
+    );
     draft.added.push(line);
     draft.events.push(event);
     this.#refold(subject, draft);
@@ -188,7 +186,7 @@ export class Transaction {
   #refold(subject: string, draft: Draft): void {
     draft.registers = Registers.of(draft.events);
     if (subject === PROJECT) this.index.project = foldProject(draft.registers);
-    else this.index.put(subject, (draft.task = foldTask(subject, draft.registers)));
+    else draft.row = this.index.put(subject, (draft.task = foldTask(subject, draft.registers)));
     this.#changed.add(subject);
     this.#view = undefined;
   }

@@ -1,5 +1,5 @@
 import { currentBranch, branchNames } from '../git/refs.ts';
-import type { Repository } from '../git/repository.ts';
+import { folderName, type Repository } from '../git/repository.ts';
 import { startOf } from '../model/dates.ts';
 import { blockedTest, type Graph } from '../model/graph.ts';
 import { foldCase, withSuffix } from '../model/ids.ts';
@@ -9,8 +9,10 @@ import { facet } from '../model/search-text.ts';
 import type { TaskSummary } from '../model/task.ts';
 import { PRIORITIES, STATUSES, type Priority, type Status } from '../model/vocabulary.ts';
 import { actorOf, type Context } from './context.ts';
-import { DELETED, FIRST_CLOSED, type Column, type Table } from './index/table.ts';
-import type { Card, TaskIndex } from './index/task-index.ts';
+import { endingOf } from './index/cards.ts';
+import { parseIndexed } from './index/index-file.ts';
+import { DELETED, FIRST_CLOSED, NO_ROWS, type Column, type Table } from './index/table.ts';
+import type { TaskIndex } from './index/task-index.ts';
 import { resolveId } from './resolve-id.ts';
 
 /**
@@ -29,6 +31,8 @@ export class View implements Graph<number>, Facts<number> {
   readonly #isOpen: Test<number> = (row) => this.#state[row]! < FIRST_CLOSED;
   #priority: Column | undefined;
   #parent: Column | undefined;
+  #depCount: Column | undefined;
+  #isParent: Column | undefined;
   #defer: Column | undefined;
 
   constructor(context: Context, repository: Repository, index: TaskIndex) {
@@ -40,9 +44,8 @@ export class View implements Graph<number>, Facts<number> {
     this.#state = index.table.column('state');
   }
 
-  get projectName(): string | null {
-    const { name } = this.index.project;
-    return name && foldCase(name);
+  get projectName(): string {
+    return this.index.project.name ?? folderName(this.repository);
   }
 
   viewer(): string[] {
@@ -73,12 +76,13 @@ export class View implements Graph<number>, Facts<number> {
   }
 
   deps(row: number): readonly number[] {
+    if ((this.#depCount ??= this.#table.column('depCount'))[row] === 0) return NO_ROWS;
     const deps = this.#table.deps(row);
-    return deps.length === 0 ? deps : deps.filter(this.#isLive);
+    return deps.every(this.#isLive) ? deps : deps.filter(this.#isLive);
   }
 
-  children(row: number): number[] {
-    return this.index.children(row);
+  children(row: number): readonly number[] {
+    return (this.#isParent ??= this.#table.parentFlags)[row] ? this.index.children(row) : NO_ROWS;
   }
 
   dependants(row: number): number[] {
@@ -133,7 +137,9 @@ export class View implements Graph<number>, Facts<number> {
   }
 
   ids(rows: readonly number[]): string[] {
-    return this.index.cards(rows).map((card) => this.#idOf(card));
+    const ids = this.index.slugs(rows);
+    for (const [at, suffix] of this.#suffixes(rows, ids)) ids[at] += suffix;
+    return ids;
   }
 
   id(row: number): string {
@@ -146,47 +152,70 @@ export class View implements Graph<number>, Facts<number> {
     return row === undefined ? uid : this.id(row);
   }
 
-  summaries(rows: readonly number[]): TaskSummary[] {
-    const parents = rows.map((row) => this.parent(row));
-    const deps = rows.map((row) => this.deps(row));
-    const named = [...new Set([...deps.flat(), ...parents].filter((row) => row !== undefined))];
-    const idByRow = new Map<number | undefined, string>();
-    this.ids(named).forEach((id, at) => idByRow.set(named[at], id));
-    const idOfRow = (row: number): string => idByRow.get(row)!;
+  /** The rows as a JSON array of `TaskSummary`, in UTF-8. */
+  encodedSummaries(rows: readonly number[]): Buffer {
+    const suffixes = this.#suffixes(rows);
+    const positions = this.#positionsToAmend(rows, suffixes);
+    const amended = positions.map((at) => rows[at]!);
+    const deps = amended.map((row) => this.deps(row));
+    const parents = amended.map((row) => this.parent(row));
+    const depIds = this.ids(deps.flat());
+    const parentIds = this.ids(parents.filter((parent) => parent !== undefined));
 
-    return this.index.cards(rows).map((card, at) => {
-      const row = rows[at]!;
+    let [nextDep, nextParent] = [0, 0];
+    const amendments = amended.map((row, at) => {
       const blocked = this.isBlocked(row);
-      return {
-        id: this.#idOf(card),
-        uid: card[0],
-        title: card[2],
-        status: this.#isLive(row) ? this.status(row) : this.index.task(row).status,
-        priority: this.priority(row),
-        tags: card[3],
-        deps: deps[at]!.map(idOfRow),
-        parent: idByRow.get(parents[at]) ?? null,
-        assignee: card[4],
-        due: card[5],
-        defer: card[6],
-        scope: this.scope(row),
-        branch: card[7],
-        private: false,
+      const ending = endingOf({
+        deps: depIds.slice(nextDep, (nextDep += deps[at]!.length)),
+        parent: parents[at] === undefined ? null : parentIds[nextParent++]!,
         blocked,
         ready: this.isReady(row, blocked),
-        conflicted: card[8],
-        created: card[9],
-        updated: card[10],
-      };
+      });
+      return { position: positions[at]!, suffix: suffixes.get(positions[at]!) ?? '', ending };
     });
+    return this.index.encodeCards(rows, amendments);
+  }
+
+  summaries(rows: readonly number[]): TaskSummary[] {
+    return parseIndexed(this.encodedSummaries(rows).toString());
   }
 
   summary(row: number): TaskSummary {
     return this.summaries([row])[0]!;
   }
 
-  #idOf(card: Card): string {
-    const { twins } = this.index;
-    return twins.size > 0 && twins.has(foldCase(card[1])) ? withSuffix(card[1], card[0]) : card[1];
+  /** The positions of the tasks on which another task or the time may bear. The cards of the others are right as they are. */
+  #positionsToAmend(rows: readonly number[], suffixes: Map<number, string>): number[] {
+    const table = this.#table;
+    const [depCount, parent, defer, isParent] = [
+      table.column('depCount'),
+      table.column('parent'),
+      table.column('defer'),
+      table.parentFlags,
+    ];
+    const positions: number[] = [];
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at]!;
+      if (
+        depCount[row] ||
+        parent[row] ||
+        defer[row] ||
+        isParent[row] ||
+        (suffixes.size > 0 && suffixes.has(at))
+      )
+        positions.push(at);
+    }
+    return positions;
+  }
+
+  /** What the ids at some positions add to their slugs, which other tasks have too. */
+  #suffixes(rows: readonly number[], slugs?: string[]): Map<number, string> {
+    const { index } = this;
+    const suffixes = new Map<number, string>();
+    if (index.twins.size === 0) return suffixes;
+    for (const [at, slug] of (slugs ?? index.slugs(rows)).entries()) {
+      if (index.twins.has(foldCase(slug))) suffixes.set(at, withSuffix('', index.uidOf(rows[at]!)));
+    }
+    return suffixes;
   }
 }

@@ -92,12 +92,8 @@ export function write<T>(context: Context, options: WriteOptions, change: Change
   );
 }
 
-/** Starts the ref with a first transaction. Returns false, and does nothing, if the ref exists. */
-export function createStore(
-  context: Context,
-  repository: Repository,
-  change: Change<void>,
-): Promise<boolean> {
+/** Starts the ref with no tasks. Returns false, and does nothing, if the ref exists. */
+export function createStore(context: Context, repository: Repository): Promise<boolean> {
   const actor = actorOf(context, repository);
   return untilLanded(repository, async () => {
     if (readRef(repository, TASKS_REF) !== undefined) return { result: false };
@@ -107,9 +103,8 @@ export function createStore(
       actor,
       TaskIndex.empty(repository),
       { operation: 'init' },
-      async (transaction) => {
+      (transaction) => {
         transaction.putFile({ path: FORMAT_PATH, to: Buffer.from(`${JSON.stringify(NEW_FORMAT)}\n`) });
-        await change(transaction);
         return true;
       },
     );

@@ -1,22 +1,22 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import * as v from 'valibot';
 import { askGit, git, tryGit } from '../git/process.ts';
 import { readRef } from '../git/refs.ts';
 import { findRepository, STANDALONE_FOLDER, type Repository } from '../git/repository.ts';
 import { NexusError } from '../model/errors.ts';
 import { actorOf, repositoryOf, type Context } from '../store/context.ts';
-import { PROJECT, TASKS_REF } from '../store/layout.ts';
+import { TASKS_REF } from '../store/layout.ts';
 import { mergeIntoStore } from '../store/merge.ts';
 import { CLI_ONLY, defineOperation } from '../store/operation.ts';
 import { read } from '../store/snapshot.ts';
-import type { Transaction } from '../store/transaction.ts';
-import { createStore, write } from '../store/write.ts';
+import { createStore } from '../store/write.ts';
+import { configure } from '../tasks/config.ts';
 import * as inputs from '../tasks/inputs.ts';
 
 export interface Initialized {
   /** `adopted` if tasks came from the remote. */
   outcome: 'created' | 'adopted' | 'existing';
-  name: string | null;
+  name: string;
   path: string;
   standalone: boolean;
   remote: string | null;
@@ -86,22 +86,11 @@ export const initialize = defineOperation({
         readRef(repository, TASKS_REF) !== (await mergeIntoStore(context, repository, theirs)).to;
     }
 
-    const naming =
-      (name: string) =>
-      async (transaction: Transaction): Promise<void> => {
-        await transaction.load([PROJECT]);
-        transaction.set(PROJECT, { name });
-      };
-    const created = await createStore(
-      context,
-      repository,
-      naming(input.name ?? basename(repository.root).replace(/(.)\.git$/, '$1')),
-    );
-    if (!created && input.name !== undefined)
-      await write(context, { operation: 'config' }, naming(input.name));
+    const created = await createStore(context, repository);
+    if (input.name !== undefined) await configure(context, { key: 'name', value: input.name });
     return read(context, (view) => ({
       outcome: created ? 'created' : adopted ? 'adopted' : 'existing',
-      name: view.index.project.name,
+      name: view.projectName,
       path: repository.root,
       standalone: repository.standalone,
       remote: remote ?? null,

@@ -64,7 +64,7 @@ export const runBatch = defineOperation({
   surfaces: EVERY_SURFACE,
   run: (context, input) =>
     write(context, { operation: 'batch', dryRun: input.dryRun }, async (transaction) => {
-      const lines = input.lines.split('\n');
+      const lines = inputs.splitLines(input.lines);
       const results: BatchResult[] = [];
       for (const [at, line] of lines.entries()) {
         try {

@@ -4,6 +4,7 @@ import type { TaskSummary } from '../model/task.ts';
 import { defineMutation } from '../store/mutation.ts';
 import { validate } from '../store/operation.ts';
 import { addTask, newTaskInput } from './create.ts';
+import { splitLines } from './inputs.ts';
 
 const HINT = 'Start each title at the margin, and indent the lines of its body.';
 
@@ -15,7 +16,7 @@ interface Item {
 
 function itemsIn(text: string): Item[] {
   const items: Item[] = [];
-  for (const [at, line] of text.split(/\r\n?|\n/).entries()) {
+  for (const [at, line] of splitLines(text).entries()) {
     if (/^\S/.test(line)) items.push({ line: at + 1, title: line, body: [] });
     else if (items.length > 0) items.at(-1)!.body.push(line);
     else if (line.trim() !== '')

@@ -106,6 +106,7 @@ function changedValues(
   for (const [key, value] of Object.entries(after)) {
     if (key === 'tags' || key === 'deps' || sameValue(value, before[key])) continue;
     if (key === 'fields') changes[key] = changedFields(before[key], value);
+    else if (key === 'status' || key === 'priority') changes[key] = displayValue(value).toLowerCase();
     else changes[key] = value === null ? (key === 'title' ? '' : null) : displayValue(value);
   }
   const { title, status, tags, ...attributes } = validate('edit', changesInput, changes);

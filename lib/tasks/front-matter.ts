@@ -7,7 +7,6 @@ import { isScalar, parseDocument, visit } from 'yaml';
 import { messageOf } from '../model/errors.ts';
 import { isObject, nestsDeeperThan, type Json } from '../model/json.ts';
 import { LIMITS } from '../model/limits.ts';
-import { withUnixLineEnds } from './inputs.ts';
 
 export interface Mistake {
   line: number;
@@ -27,8 +26,9 @@ interface Parsed {
   mistake?: Mistake;
 }
 
-/** One line with one plain or simply quoted scalar. Most entries are, and the YAML parser is dear for thousands of files. */
-const SIMPLE_ENTRY = /^(\w+): +(?:'([^'\n]*)'|"([^"\\\n]*)"|(\w(?:[^\n:#]|:(?=\S))*))$/;
+/** A plain or simply quoted scalar on one line. */
+const SIMPLE_SCALAR = /^(?:'([^'\n]*)'|"([^"\\\n]*)"|(\w(?:[^\n:#]|:(?=\S))*))$/;
+const SPLIT_ONLY = { engines: { yaml: () => ({}) } };
 const MOST_REMEMBERED = 5000;
 const remembered = new Map<string, Parsed>();
 
@@ -90,12 +90,20 @@ function guess(entry: string): [string, Json][] {
   return [[key.trim(), unquoted(value)]];
 }
 
+function simpleScalar(text: string): Json | undefined {
+  const [matched, single, double, plain] = SIMPLE_SCALAR.exec(text.trimEnd()) ?? [];
+  return matched === undefined ? undefined : (single ?? double ?? typed(plain!));
+}
+
 function parseEntry(entry: string): Parsed {
   // A title is its whole line. YAML would read "Fix #12" as "Fix" and a comment, and "null" as nothing.
   const [, titleKey, title] = /^(title): +([^\s"'>|].*)$/i.exec(entry) ?? [];
   if (titleKey && title) return { entries: [[titleKey, title]] };
-  const [, key, single, double, plain] = SIMPLE_ENTRY.exec(entry) ?? [];
-  if (key) return { entries: [[key, single ?? double ?? typed(plain!)]] };
+  // Most entries are a simple scalar or a list of them, and the YAML parser is dear for thousands of files.
+  const [, key, scalar, indent] = /^(\w+):(?: +(.+)$|(\n *- ))/.exec(entry) ?? [];
+  const values = (indent ? entry.split(indent).slice(1) : scalar ? [scalar] : []).map(simpleScalar);
+  if (key && values.every((value) => value !== undefined))
+    return { entries: [[key, indent ? values : values[0]!]] };
 
   if (remembered.size >= MOST_REMEMBERED) remembered.clear();
   const parsed = remembered.get(entry) ?? parseYaml(entry);
@@ -120,7 +128,7 @@ function parseEntries(yaml: string, firstLine: number): Pick<MarkdownFile, 'entr
 const trimmed = (body: string): string => body.replace(/^\s*\n/, '').trimEnd();
 
 export function parseMarkdown(content: string): MarkdownFile {
-  const text = withUnixLineEnds(content);
+  const text = content.replace(/\r\n?/g, '\n');
   const start = text.trimStart();
   // Only a bare --- opens front matter. After `---js`, gray-matter would run the block.
   if (!/^---[ \t]*(ya?ml)?\n/.test(start)) return { entries: undefined, body: trimmed(text), mistakes: [] };
@@ -132,6 +140,6 @@ export function parseMarkdown(content: string): MarkdownFile {
       mistakes: [{ line: firstLine, message: 'The front matter has no closing ---' }],
     };
   }
-  const file = matter(start.replace(/^.*/, '---'), { engines: { yaml: () => ({}) } });
+  const file = matter(start.startsWith('---\n') ? start : start.replace(/^.*/, '---'), SPLIT_ONLY);
   return { ...parseEntries(file.matter, firstLine), body: trimmed(file.content) };
 }

@@ -112,3 +112,7 @@ export const limit = () =>
 export const flag = () => v.optional(v.boolean(), false);
 
 export const list = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item), []);
+
+export function splitLines(lines: string): string[] {
+  return lines.split(/\r\n?|\n/);
+}

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { compareText } from '../model/collections.ts';
 import { foldCase } from '../model/ids.ts';
 import type { Label } from '../model/project.ts';
+import { facet } from '../model/search-text.ts';
 import { isOpen } from '../model/vocabulary.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
 import { read } from '../store/snapshot.ts';
@@ -21,8 +22,7 @@ export const listLabels = defineOperation({
       const labels = new Map(
         view.index.project.labels.map((label) => [foldCase(label.name), { ...label, open: 0, total: 0 }]),
       );
-      const rows = view.select('all');
-      for (const [at, [, , , tags]] of view.index.cards(rows).entries()) {
+      for (const { tags, status } of view.summaries(view.select('all', view.facetsContain(facet('tags'))))) {
         for (const name of tags) {
           const label = labels.get(foldCase(name)) ?? {
             name,
@@ -33,7 +33,7 @@ export const listLabels = defineOperation({
           };
           labels.set(foldCase(name), label);
           label.total++;
-          if (isOpen(view.status(rows[at]!))) label.open++;
+          if (isOpen(status)) label.open++;
         }
       }
       return { labels: [...labels].toSorted(([a], [b]) => compareText(a, b)).map(([, label]) => label) };

@@ -13,8 +13,9 @@ import { selectionInput, selectRows } from './select.ts';
 const SORT_KEYS = ['priority', 'status', 'created', 'updated', 'due', 'title', 'id', 'assignee'] as const;
 type SortKey = (typeof SORT_KEYS)[number];
 
-export interface TaskList {
-  tasks: TaskSummary[];
+export interface TaskList<Tasks = TaskSummary[]> {
+  tasks: Tasks;
+  count: number;
   /** Whether the limit cut the list. */
   more: boolean;
   /** How many more match that are scoped to other branches. */
@@ -62,20 +63,33 @@ const listInput = v.strictObject({
   at: v.optional(v.string()),
 });
 
-export function listIn(view: View, input: Omit<v.InferOutput<typeof listInput>, 'at'>): TaskList {
+/** The form in which a list hands its tasks over. */
+export type Presenter<Tasks> = (view: View, rows: number[]) => Tasks;
+export const asObjects: Presenter<TaskSummary[]> = (view, rows) => view.summaries(rows);
+export const asEncodedJson: Presenter<Buffer> = (view, rows) => view.encodedSummaries(rows);
+
+export function listIn<Tasks>(
+  view: View,
+  input: Omit<v.InferOutput<typeof listInput>, 'at'>,
+  present: Presenter<Tasks>,
+): TaskList<Tasks> {
   const { rows, elsewhere } = selectRows(view, input, input.sort ? Infinity : input.limit + 1);
   const shown = (input.sort ? sorted(view, rows, input.sort) : rows).slice(0, input.limit);
   return {
-    tasks: view.summaries(shown),
+    tasks: present(view, shown),
+    count: shown.length,
     more: rows.length > shown.length,
     elsewhere,
     labels: view.index.project.labels,
   };
 }
 
-export const listTasks = defineOperation({
-  name: 'list',
-  input: listInput,
-  surfaces: EVERY_SURFACE,
-  run: (context, input) => read(context, (view) => listIn(view, input), input.at),
-});
+export const listTasksAs = <Tasks>(present: Presenter<Tasks>) =>
+  defineOperation({
+    name: 'list',
+    input: listInput,
+    surfaces: EVERY_SURFACE,
+    run: (context, input) => read(context, (view) => listIn(view, input, present), input.at),
+  });
+
+export const listTasks = listTasksAs(asObjects);

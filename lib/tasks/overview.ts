@@ -16,7 +16,7 @@ export interface Sample {
 }
 
 export interface Overview {
-  project: string | null;
+  project: string;
   branch: string | null;
   counts: Record<Status | 'blocked', number>;
   /** The open tasks that were started on this branch, or are scoped to it. */
@@ -50,7 +50,7 @@ function overviewOf(view: View): Overview {
   }
   const here = new Set(branch === null ? [] : view.select('open', view.branchTest(branch)));
   return {
-    project: view.index.project.name,
+    project: view.projectName,
     branch,
     counts,
     tasks: view.summaries([...here]),

@@ -31,9 +31,11 @@ export function assertWithin(mostBytes: number, bytes: number, name: string): vo
   );
 }
 
+let decoder: InstanceType<typeof TextDecoder> | undefined;
+
 export function decodeText(bytes: Uint8Array, name: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return (decoder ??= new TextDecoder('utf-8', { fatal: true })).decode(bytes);
   } catch {
     throw new NexusError('file_error', `${name} is not UTF-8 text`, 'Save it as UTF-8, then try again.');
   }

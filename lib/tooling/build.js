@@ -10,6 +10,7 @@ import { root } from './root.js';
 /** Libraries that reads never call. Each is a bundle of its own, so that reads never load it either. */
 const SPLIT_OFF = [
   'isomorphic-git',
+  'pako',
   'yargs',
   'yaml',
   'gray-matter',
@@ -19,6 +20,21 @@ const SPLIT_OFF = [
 ];
 /** Every write loads this one, so it holds only what Nexus calls, from the build that can be pruned. */
 const ISOMORPHIC_GIT = "export { readObject, writeObject } from './node_modules/isomorphic-git/index.js';";
+
+/** This build of the parser reads no config files, and so loads none of Node's modules. */
+const LEAN_PARSER = { 'yargs-parser': 'yargs-parser/browser' };
+
+/** The commands that get a bundle of their own, which loads a millisecond or two sooner, and the module of each. */
+const DAILY = {
+  show: 'show',
+  list: 'list',
+  ready: 'ready',
+  create: 'create',
+  status: 'status',
+  note: 'note',
+  start: 'move',
+  done: 'move',
+};
 
 const dist = join(root, 'dist');
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -49,6 +65,14 @@ const splitLibraries = {
 const dropUnusedImports = {
   name: 'drop-unused-imports',
   setup(plugin) {
+    // Only packs need pako, and isomorphic-git is handed none. It would be loaded if that ever changed.
+    plugin.onResolve({ filter: /^pako$/ }, ({ importer }) =>
+      importer.includes('isomorphic-git') ? { path: 'pako', namespace: 'on-first-use' } : undefined,
+    );
+    plugin.onResolve({ filter: /./, namespace: 'on-first-use' }, ({ path }) => ({ path, external: true }));
+    plugin.onLoad({ filter: /./, namespace: 'on-first-use' }, ({ path }) => ({
+      contents: `export default new Proxy({}, { get: (_, name) => require('${bundleName(path)}')[name] });`,
+    }));
     plugin.onResolve({ filter: /^[a-z]/ }, ({ path, importer }) =>
       importer.includes('isomorphic-git')
         ? { path: createRequire(importer).resolve(path), sideEffects: false }
@@ -66,8 +90,7 @@ async function launchable(options) {
     ...shared,
     format: 'cjs',
     write: false,
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     supported: { 'dynamic-import': false },
     logOverride: { 'import-is-undefined': 'silent' },
     define: { VERSION: JSON.stringify(version), 'import.meta.url': '__url' },
@@ -81,11 +104,34 @@ async function launchable(options) {
   return `(function(module,require,__filename){"use strict";const{exports}=module;${url}${code}\n})`;
 }
 
+/**
+ * Leaves out the help, and the modules of all commands but one.
+ * @param {string} module
+ * @returns {import('esbuild').Plugin}
+ */
+function onlyCommand(module) {
+  return {
+    name: 'only-command',
+    setup(plugin) {
+      plugin.onResolve({ filter: /^\.\/(help\.ts|commands\/)/ }, ({ path }) =>
+        path === `./commands/${module}.ts` ? undefined : { path, external: true },
+      );
+    },
+  };
+}
+
 async function buildCli() {
+  /** @param {import('esbuild').Plugin[]} plugins */
+  const cli = (...plugins) =>
+    launchable({
+      entryPoints: ['lib/cli/main.ts'],
+      alias: LEAN_PARSER,
+      plugins: [splitLibraries, ...plugins],
+    });
   /** @type {[string, string][]} */
-  const bundles = [
-    ['./cli.js', await launchable({ entryPoints: ['lib/cli/main.ts'], plugins: [splitLibraries] })],
-  ];
+  const bundles = [['./cli.js', await cli()]];
+  for (const [name, module] of Object.entries(DAILY))
+    bundles.push([`./cli-${name}.js`, await cli(onlyCommand(module))]);
   for (const name of SPLIT_OFF) {
     const whole = `import * as library from '${name}'; module.exports = Object.assign(typeof library.default === 'function' ? library.default : {}, library);`;
     const contents = name === 'isomorphic-git' ? ISOMORPHIC_GIT : whole;
@@ -100,7 +146,7 @@ async function buildCli() {
     entryPoints: ['lib/cli/launcher.ts'],
     format: 'cjs',
     outfile: join(dist, 'launcher.cjs'),
-    define: { BUILD_ID: JSON.stringify(id) },
+    define: { BUILD_ID: JSON.stringify(id), DAILY: JSON.stringify(Object.keys(DAILY)) },
   });
   for (const [name, code] of bundles) writeFileSync(join(dist, name), code);
 }

@@ -103,7 +103,8 @@ ${task.body}
   }
 }
 
-export const uuidOf = (number) => `${number.toString(16).padStart(8, '0')}-0000-4000-8000-000000000000`;
+/** Taskwarrior misreads a UUID that starts with digits as arithmetic. */
+export const uuidOf = (number) => `a${number.toString(16).padStart(7, '0')}-a000-4a00-a000-a00000000000`;
 
 export function writeTaskwarrior(tasks, path) {
   const records = tasks.map((task) => {

@@ -5,6 +5,8 @@ import { fileURLToPath } from 'node:url';
 
 export const NEXUS = fileURLToPath(new URL('../../bin/nexus.js', import.meta.url));
 
+const TIMER = fileURLToPath(new URL('timer.cjs', import.meta.url));
+
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs programs in a home folder of their own, so that no setting of this machine sways them. */
@@ -27,32 +29,29 @@ export function createRunner(scratch) {
   /** Times a whole process. Its output goes to a file, so that reading it is no part of the time. */
   function run(cwd, [program, ...args], options = {}) {
     const stdout = openSync(output, 'w');
-    const start = performance.now();
-    const result = spawnSync(program, args, {
+    const result = spawnSync(process.execPath, [TIMER, program, ...args], {
       cwd,
       input: options.input,
       env: { ...env, ...options.env },
-      stdio: ['pipe', stdout, 'pipe'],
+      stdio: ['pipe', stdout, 'pipe', 'pipe'],
       maxBuffer: Infinity,
     });
-    const ms = performance.now() - start;
     closeSync(stdout);
     if (result.status !== 0)
       throw new Error(
         `${program} ${args.join(' ')} failed: ${result.error?.message ?? result.stderr.toString()}`,
       );
-    return { ms, stdout: readFileSync(output, 'utf8'), stderr: result.stderr.toString() };
+    return {
+      ms: Number(result.output[3].toString()),
+      stdout: readFileSync(output, 'utf8'),
+      stderr: result.stderr.toString(),
+    };
   }
 
   const probe = join(scratch, 'peak-memory.cjs');
-  // On Linux, getrusage would count the benchmark's own memory, which a child inherits until it starts its program.
   writeFileSync(
     probe,
-    `process.on('exit', () => {
-      const fs = require('fs');
-      const own = process.platform === 'linux' && /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1];
-      fs.writeSync(2, '\\n' + (own || process.resourceUsage().maxRSS));
-    });`,
+    "process.on('exit', () => require('fs').writeSync(2, `\\n${process.resourceUsage().maxRSS}`));",
   );
 
   return {

@@ -30,8 +30,7 @@ export const batch = defineCommand({
       if ('uid' in result)
         tasks.set(result.uid, {
           ...result,
-          changed:
-            !('changed' in result) || result.changed === true || tasks.get(result.uid)?.changed === true,
+          changed: !('changed' in result) || result.changed || tasks.get(result.uid)?.changed === true,
         });
     }
     return {

@@ -28,7 +28,7 @@ async function createFrom(call: Call<typeof OPTIONS>): Promise<TaskSummary | Tas
   const title = options.title ?? (args.length > 0 ? args.join(' ') : undefined);
   const shared = {
     ...attributesOf('create', options),
-    status: options.status,
+    status: options.status?.toLowerCase(),
     tags: options.tag,
     deps: options.deps,
   };

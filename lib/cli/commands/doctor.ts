@@ -1,26 +1,31 @@
 import { doctor, type Check } from '../../tasks/doctor.ts';
 import { defineCommand } from '../command.ts';
 import { wrap } from '../render/width.ts';
+import { counted } from '../render/words.ts';
 import { safeLine } from '../safe-text.ts';
 import type { Screen } from '../screen.ts';
 
 const MOST_FINDINGS = 10;
 
-function checkLines({ title, status, findings }: Check, { style, columns }: Screen): string[] {
-  const mark = {
-    ok: style.green('✓'),
-    fixed: style.green('✓'),
-    warn: style.yellow('!'),
-    fail: style.red('✗'),
+function checkLines({ name, title, status, findings }: Check, { style, columns }: Screen): string[] {
+  if (status === 'ok') return [`${style.green('✓')} ${title}`];
+  const [mark, noun] = {
+    fixed: [style.green('✓'), 'repair'],
+    warn: [style.yellow('!'), 'warning'],
+    fail: [style.red('✗'), 'problem'],
   }[status];
-  const details = findings
-    .slice(0, MOST_FINDINGS)
-    .flatMap(({ message, hint }) => [...wrap(safeLine(message), columns - 4), style.dim(safeLine(hint))]);
-  if (findings.length > MOST_FINDINGS)
-    details.push(`and ${findings.length - MOST_FINDINGS} more, which --json lists`);
-  const heading =
-    status === 'ok' ? title : `${style.bold(title)}: ${status === 'fixed' ? 'now so' : 'not so'}`;
-  return [`${mark} ${heading}`, ...details.map((line) => `    ${line}`)];
+  const lines = [`${mark} ${style.bold(`${name}: ${counted(findings.length, noun!)}`)}`];
+  const shown = findings.slice(0, MOST_FINDINGS);
+  for (const [at, { message, hint }] of shown.entries()) {
+    lines.push(
+      ...wrap(safeLine(message), columns - 4).map((piece, index) => `  ${index === 0 ? '-' : ' '} ${piece}`),
+    );
+    if (hint !== shown[at + 1]?.hint)
+      lines.push(...wrap(safeLine(hint), columns - 4).map((piece) => `    ${style.dim(piece)}`));
+  }
+  if (findings.length > shown.length)
+    lines.push(`  and ${findings.length - shown.length} more, which --json lists`);
+  return lines;
 }
 
 export const doctorCommand = defineCommand({

@@ -1,4 +1,4 @@
-import { listTasks } from '../../tasks/list.ts';
+import { listTasksAs } from '../../tasks/list.ts';
 import { defineCommand } from '../command.ts';
 import { LIST_OPTIONS, listOutput } from '../listing.ts';
 
@@ -23,22 +23,16 @@ export const list = defineCommand({
     ["nexus list 'is=mine due<+1w' --sort due", 'What I owe this week'],
     ['nexus list --at yesterday', 'The list as it was'],
   ],
-  async run(call) {
+  run(call) {
     const { all, limit, sort, repo, worktree, at } = call.options;
-    const found = await listTasks(call.context, {
-      query: call.args.join(' '),
-      all,
-      limit,
-      sort,
-      repo,
-      worktree,
-      at,
-    });
+    const input = { query: call.args.join(' '), all, limit, sort, repo, worktree, at };
     const empty = all
       ? 'No task matches.'
       : call.args.length > 0
         ? 'No open task matches. --all searches closed ones too.'
         : 'No open tasks. Add one with `nexus create "TITLE"`.';
-    return listOutput(call, found, { grouped: sort === undefined, empty });
+    return listOutput(call, { grouped: sort === undefined, empty }, (present) =>
+      listTasksAs(present)(call.context, input),
+    );
   },
 });

@@ -20,7 +20,7 @@ export const priority = defineCommand({
     const id = args.slice(0, -1);
     if (id.length === 0 && where === undefined)
       throw usageError('priority', 'give the task and its new priority');
-    const tasks = await setPriority.invoke(context, { id, where, priority: args.at(-1) });
+    const tasks = await setPriority.invoke(context, { id, where, priority: args.at(-1)?.toLowerCase() });
     return writtenOutput(`Set to ${args.at(-1)} priority`, oneOrMany(tasks, id), screen);
   },
 });

@@ -1,4 +1,4 @@
-import { readyTasks } from '../../tasks/ready.ts';
+import { readyTasksAs } from '../../tasks/ready.ts';
 import { defineCommand } from '../command.ts';
 import { LIST_OPTIONS, listOutput } from '../listing.ts';
 
@@ -20,19 +20,12 @@ export const ready = defineCommand({
     ['nexus ready', 'What to do next'],
     ['nexus ready tags=docs --limit 1 --simple --wait', 'Hand a script the next id'],
   ],
-  async run(call) {
+  run(call) {
     const { limit, repo, worktree, wait, timeout } = call.options;
-    const found = await readyTasks(call.context, {
-      query: call.args.join(' '),
-      limit,
-      repo,
-      worktree,
-      wait,
-      timeout,
-    });
-    return listOutput(call, found, {
-      grouped: false,
-      empty: 'Nothing is ready. `nexus list is=blocked` shows what waits.',
-    });
+    const input = { query: call.args.join(' '), limit, repo, worktree, wait, timeout };
+    const empty = 'Nothing is ready. `nexus list is=blocked` shows what waits.';
+    return listOutput(call, { grouped: false, empty }, (present) =>
+      readyTasksAs(present)(call.context, input),
+    );
   },
 });

@@ -28,7 +28,7 @@ export const status = defineCommand({
       throw usageError('status', 'give the task and its new status');
     const { setStatus } = await import('../../tasks/set-status.ts');
     const id = args.slice(0, -1);
-    const tasks = await setStatus.invoke(context, { id, where, status: args.at(-1) });
+    const tasks = await setStatus.invoke(context, { id, where, status: args.at(-1)?.toLowerCase() });
     return writtenOutput(`Set to ${args.at(-1)}`, oneOrMany(tasks, id), screen);
   },
 });

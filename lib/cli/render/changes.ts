@@ -15,6 +15,8 @@ const WHOLE_TASK: Partial<Record<Change['type'], string>> = {
   restore: 'restored',
 };
 
+const SETS = new Set<Change['type']>(['tags', 'deps', 'link', 'alias']);
+
 const textOf = (value: Json): string => (value === null ? '' : displayValue(value));
 
 /** A change as the cells of a pipe's row. */
@@ -36,6 +38,9 @@ function changeCell({ type, name, from, to }: Change, { style }: Screen): Cell {
       [textOf(to ?? from)],
     ];
   const label: Cell[number] = [`${name ?? type} `, style.dim];
+  if (!SETS.has(type) && (from === null || to === null)) {
+    return to === null ? [label, ['cleared']] : [label, ['→ ', style.dim], [textOf(to), style.bold]];
+  }
   if (to === null) return [label, [`-${textOf(from)}`, style.red]];
   return from === null
     ? [label, [`+${textOf(to)}`, style.green]]

@@ -42,8 +42,8 @@ function propertyLines(task: TaskDetail, screen: Screen): string[] {
       name,
       plain([value].flat().map(displayValue).join(', ')),
     ]),
-    ['created', plain(`${relativeTime(task.created, now)} by ${task.author}`)],
-    ['updated', plain(task.updated === task.created ? null : relativeTime(task.updated, now))],
+    ['created', plain(`${date(task.created)} by ${task.author}`)],
+    ['updated', plain(task.updated === task.created ? null : date(task.updated))],
     ['aliases', plain(task.aliases.join(', '))],
     ['uid', plain(task.uid, style.dim)],
   ];

@@ -38,7 +38,7 @@ function overviewText(overview: Overview, screen: Screen): string {
   const { style } = screen;
   const { project, branch, counts } = overview;
   const place = [
-    style.bold(safeLine(project ?? 'Tasks')),
+    style.bold(safeLine(project)),
     ...(branch === null ? [] : [`on branch ${style.green(safeLine(branch))}`]),
   ];
   const totals = STATUSES.filter((status) => counts[status] > 0).map(

@@ -10,6 +10,26 @@ export interface Extents {
   length: ArrayLike<number>;
 }
 
+/** Bytes that are frequent in text, most frequent first. Those that lead a UTF-8 sequence are as frequent as any. */
+const FREQUENT = Buffer.from(' \netaoinsrhldcumpfgywbvk');
+const rarityOf = (byte: number): number =>
+  byte >= 0xc0 ? 0 : FREQUENT.includes(byte) ? FREQUENT.indexOf(byte) : FREQUENT.length;
+
+/** `indexOf` stops at every byte that equals the needle's first, so this looks for the needle from its rarest byte on. */
+function finderFor(needle: Buffer): (bytes: Buffer, from: number) => number {
+  const starts = [...needle.subarray(0, Math.max(1, needle.length - 2))].map(rarityOf);
+  const skip = starts.indexOf(Math.max(...starts));
+  const rest = needle.subarray(skip);
+  return (bytes, from) => {
+    for (let hit = bytes.indexOf(rest, from + skip); hit >= 0; hit = bytes.indexOf(rest, hit + 1)) {
+      let matched = 0;
+      while (matched < skip && bytes[hit - skip + matched] === needle[matched]) matched++;
+      if (matched === skip) return hit - skip;
+    }
+    return -1;
+  };
+}
+
 /** Text records, one after another. New ones go on the end, and stay in memory until they are saved. */
 export class Heap {
   readonly #file: IndexFile | undefined;
@@ -39,16 +59,11 @@ export class Heap {
     return length;
   }
 
-  /** Takes back a record if it is the last and unsaved, so that many changes to one task cost one record. */
-  discard(at: number, length: number): void {
-    if (at >= this.#stored && at + length === this.size) this.#tailLength -= length;
-  }
-
-  /** The records of `rows`, joined in that order. */
-  gather(rows: ArrayLike<number>, extents: Extents): Buffer {
+  /** The records of `rows`, joined in that order, after `room` bytes that are the caller's. */
+  gather(rows: ArrayLike<number>, extents: Extents, room = 0): Buffer {
     // Neighbours in the heap are copied as one run: start, end, start, end…
     const runs: number[] = [];
-    let [total, first, last] = [0, Infinity, 0];
+    let [total, first, last] = [room, Infinity, 0];
     for (let next = 0; next < rows.length; next++) {
       const at = extents.at[rows[next]!]!;
       const end = at + extents.length[rows[next]!]!;
@@ -64,7 +79,7 @@ export class Heap {
     const readWhole = runs.length > 2 && storedSpan > 0 && (runs.length / 2) * BYTES_PER_READ > last - first;
     const joined = Buffer.allocUnsafe(readWhole ? total + last - first : total);
     if (readWhole) this.#read(joined, total, first, last);
-    for (let run = 0, filled = 0; run < runs.length; run += 2) {
+    for (let run = 0, filled = room; run < runs.length; run += 2) {
       const start = runs[run]!;
       const end = runs[run + 1]!;
       if (readWhole) joined.copyWithin(filled, total + start - first, total + end - first);
@@ -82,6 +97,7 @@ export class Heap {
     const needle = Buffer.from(text);
     if (needle.length === 0) return () => true;
     if (needle.includes(0)) return () => false;
+    const find = finderFor(needle);
     const buffer = Buffer.allocUnsafe(SEARCH_BLOCK + needle.length);
     const hitsByBlock = new Map<number, number[]>();
 
@@ -90,10 +106,10 @@ export class Heap {
       const bytes = buffer.subarray(0, Math.min(buffer.length - 1, this.size - start));
       this.#read(bytes, 0, start, start + bytes.length);
       const hits: number[] = [];
-      for (let hit = bytes.indexOf(needle); hit >= 0;) {
+      for (let hit = find(bytes, 0); hit >= 0;) {
         hits.push(start + hit);
         const recordEnd = bytes.indexOf(0, hit);
-        hit = recordEnd < 0 ? -1 : bytes.indexOf(needle, recordEnd);
+        hit = recordEnd < 0 ? -1 : find(bytes, recordEnd);
       }
       hitsByBlock.set(block, hits);
       return hits;

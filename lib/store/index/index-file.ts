@@ -2,7 +2,18 @@ import { closeSync, fchmodSync, fstatSync, fsyncSync, openSync, readSync, writeF
 import { basename } from 'node:path';
 
 /** The index holds something that it never wrote. It is thrown away and built again. */
-export class IndexDamaged extends Error {}
+export class IndexDamaged extends Error {
+  override readonly message = 'the index is damaged';
+}
+
+/** Parses JSON that came from the index. */
+export function parseIndexed(json: string): ReturnType<typeof JSON.parse> {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new IndexDamaged();
+  }
+}
 
 /** Every file starts with its own name, which shows when something else has overwritten it. */
 export const HEADER_BYTES = 48;

@@ -33,7 +33,7 @@ export function refreshIndex(
       ({ subject }, content, done) => {
         const registers = registersIn(content);
         if (subject === PROJECT) index.project = foldProject(registers);
-        else index.put(subject, foldTask(subject, registers));
+        else index.record([index.put(subject, foldTask(subject, registers))]);
         context.progress?.('Indexing tasks', done, changed.length);
       },
     );

@@ -23,10 +23,11 @@ import { offsetOf, Table, type Patch, type Shape } from './table.ts';
 const INDEX_VERSION = 1;
 const MOST_PATCHES = 128;
 const SLACK_BYTES = 1024 * 1024;
-const ROWS_PER_WRITE = 4096;
+const ROWS_PER_WRITE = 256;
 
-const HEAP_NAMES = ['cards', 'tasks', 'words', 'facets'] as const;
+const HEAP_NAMES = ['slugs', 'cards', 'tasks', 'words', 'facets'] as const;
 export type HeapName = (typeof HEAP_NAMES)[number];
+const EXTENT_COLUMNS = eachHeap((name) => [`${name}At`, `${name}Length`] as const);
 
 /** What the index knows besides its rows. */
 export interface Summary {
@@ -48,6 +49,16 @@ interface Manifest {
   patches: Patch[];
 }
 
+function eachHeap<Item>(heap: (name: HeapName) => Item): Record<HeapName, Item> {
+  return {
+    slugs: heap('slugs'),
+    cards: heap('cards'),
+    tasks: heap('tasks'),
+    words: heap('words'),
+    facets: heap('facets'),
+  };
+}
+
 export function indexFolder(repository: Repository): string {
   return join(localFolder(repository), 'index');
 }
@@ -60,12 +71,7 @@ export function discardIndex(repository: Repository): void {
 
 export class IndexStorage {
   table = new Table();
-  heaps: Record<HeapName, Heap> = {
-    cards: new Heap(),
-    tasks: new Heap(),
-    words: new Heap(),
-    facets: new Heap(),
-  };
+  heaps = eachHeap(() => new Heap());
   readonly #repository: Repository;
   #manifest: Manifest | undefined;
   #manifestText: string | undefined;
@@ -97,6 +103,13 @@ export class IndexStorage {
 
   extents(heap: HeapName): Extents {
     return { at: this.table.column(`${heap}At`), length: this.table.column(`${heap}Length`) };
+  }
+
+  /** Gives a patched row a new record. */
+  append(name: HeapName, row: number, record: string): void {
+    const [heap, [at, length]] = [this.heaps[name], EXTENT_COLUMNS[name]];
+    this.table.amend(row, at, heap.size);
+    this.table.amend(row, length, heap.append(record));
   }
 
   /** Writes what changed. Call it under the writers' lock, and only `close` afterwards. */
@@ -136,14 +149,9 @@ export class IndexStorage {
       return file;
     };
     const { heaps, table, patches } = manifest;
-    const heap = (name: HeapName): Heap =>
-      new Heap(open(`${heaps.name}.${name}`, heaps.sizes[HEAP_NAMES.indexOf(name)]!));
-    const opened = {
-      cards: heap('cards'),
-      tasks: heap('tasks'),
-      words: heap('words'),
-      facets: heap('facets'),
-    };
+    const opened = eachHeap(
+      (name) => new Heap(open(`${heaps.name}.${name}`, heaps.sizes[HEAP_NAMES.indexOf(name)]!)),
+    );
     this.table = new Table(open(`${table.name}.table`, offsetOf(table.shape)), table.shape, patches);
     this.heaps = opened;
     this.#manifest = manifest;

@@ -23,6 +23,9 @@ const COLUMNS = {
   updated: Float64Array,
   due: Float64Array,
   defer: Float64Array,
+  depCount: Uint32Array,
+  slugsAt: Uint32Array,
+  slugsLength: Uint32Array,
   cardsAt: Uint32Array,
   cardsLength: Uint32Array,
   tasksAt: Uint32Array,
@@ -36,8 +39,10 @@ const SECTIONS = {
   ...COLUMNS,
   /** The rows, in the default order. */
   order: Uint32Array,
-  /** Where each row's dependencies end in `deps`. */
-  depsEnd: Uint32Array,
+  /** Where each row's dependencies start in `deps`. */
+  depsStart: Uint32Array,
+  /** Whether the row is the parent of any. */
+  isParent: Uint8Array,
   deps: Uint32Array,
   /** `key * ROW_SPACE + row`, sorted, for each key under which a row can be looked up. */
   keys: Float64Array,
@@ -50,11 +55,12 @@ export type Column = Uint8Array | Uint32Array | Float64Array;
 const namesOf = <Name extends string>(record: Record<Name, unknown>): Name[] =>
   Object.keys(record).filter((key): key is Name => key in record);
 const COLUMN_NAMES = namesOf(COLUMNS);
+const PARENT = COLUMN_NAMES.indexOf('parent');
 const SECTION_NAMES = namesOf(SECTIONS);
 
 export const ROW_SPACE = 2 ** 23;
 export const KEY_SPACE = 2 ** 30;
-const NO_ROWS: readonly number[] = [];
+export const NO_ROWS: readonly number[] = [];
 
 export interface Shape {
   rows: number;
@@ -88,6 +94,7 @@ export class Table {
   readonly #file: IndexFile | undefined;
   readonly #shape: Shape;
   readonly #loaded: Partial<Record<SectionName, Column>> = {};
+  #edges: { starts: Column; counts: Column; all: Column } | undefined;
   readonly #patchedRowsByKey = new Map<number, Set<number>>();
 
   constructor(file?: IndexFile, shape: Shape = { rows: 0, deps: 0, keys: 0 }, patches: Patch[] = []) {
@@ -104,8 +111,7 @@ export class Table {
   /** A column with the patches applied. It may be longer than the table, and is good until the next `set`. */
   column(name: ColumnName): Column {
     if (this.#loaded[name]) return this.#loaded[name];
-    // The spare room lets a long run of new rows reload the column only a few times.
-    const column = this.#section(name, this.#size + this.patches.size + 16);
+    const column = this.#section(name, this.#capacity);
     const place = COLUMN_NAMES.indexOf(name);
     this.patches.forEach((patch, row) => (column[row] = patch[1][place]!));
     return column;
@@ -114,12 +120,22 @@ export class Table {
   deps(row: number): readonly number[] {
     const patch = this.patches.get(row);
     if (patch) return patch[2];
-    const ends = this.#section('depsEnd');
-    const start = row === 0 ? 0 : ends[row - 1]!;
-    if (start === ends[row]) return NO_ROWS;
-    const [all, deps] = [this.#section('deps'), [] as number[]];
-    for (let at = start; at < ends[row]!; at++) deps.push(all[at]!);
+    const { starts, counts, all } = (this.#edges ??= {
+      starts: this.#section('depsStart'),
+      counts: this.column('depCount'),
+      all: this.#section('deps'),
+    });
+    const deps: number[] = [];
+    for (let at = 0; at < counts[row]!; at++) deps.push(all[starts[row]! + at]!);
     return deps;
+  }
+
+  /** Set for each row that may have children. It rules most out at far less cost than a look-up. Good until the next `set`. */
+  get parentFlags(): Column {
+    if (this.#loaded.isParent) return this.#loaded.isParent;
+    const flags = this.#section('isParent', this.#capacity);
+    for (const [, values] of this.patches.values()) if (values[PARENT]) flags[values[PARENT] - 1] = 1;
+    return flags;
   }
 
   /** The rows that have a key, which is a whole number below `KEY_SPACE`. */
@@ -147,6 +163,16 @@ export class Table {
       if (column && row < column.length) column[row] = values[name];
       else if (column) this.#loaded[name] = undefined;
     }
+    const flags = this.#loaded.isParent;
+    if (flags && values.parent > flags.length) this.#loaded.isParent = undefined;
+    else if (flags && values.parent > 0) flags[values.parent - 1] = 1;
+  }
+
+  /** Changes one number of a patched row. */
+  amend(row: number, name: ColumnName, value: number): void {
+    this.patches.get(row)![1][COLUMN_NAMES.indexOf(name)] = value;
+    const column = this.#loaded[name];
+    if (column) column[row] = value;
   }
 
   /** The default order: open before closed before gone, then by priority, creation and uid. */
@@ -195,10 +221,13 @@ export class Table {
   /** The content of a file with the patches folded in. */
   serialize(order: readonly number[]): { shape: Shape; parts: Uint8Array[] } {
     const deps: number[] = [];
-    const depsEnd = new Uint32Array(this.#size).map((_, row) => {
+    const depsStart = new Uint32Array(this.#size).map((_, row) => {
+      const start = deps.length;
       for (const dep of this.deps(row)) deps.push(dep);
-      return deps.length;
+      return start;
     });
+    const isParent = new Uint8Array(this.#size);
+    for (const parent of this.column('parent')) if (parent > 0) isParent[parent - 1] = 1;
     const kept = this.#section('keys').filter((entry) => !this.patches.has(entry % ROW_SPACE));
     const added = [...this.patches.values()].flatMap(([row, , , keys]) =>
       keys.map((key) => key * ROW_SPACE + row),
@@ -210,10 +239,20 @@ export class Table {
     const columns = COLUMN_NAMES.map((name) => this.column(name).subarray(0, this.#size));
     return {
       shape: { rows: this.#size, deps: deps.length, keys: keys.length },
-      parts: [...columns, Uint32Array.from(order), depsEnd, Uint32Array.from(deps), keys.toSorted()].map(
-        bytesOf,
-      ),
+      parts: [
+        ...columns,
+        Uint32Array.from(order),
+        depsStart,
+        isParent,
+        Uint32Array.from(deps),
+        keys.toSorted(),
+      ].map(bytesOf),
     };
+  }
+
+  /** The spare room lets a long run of new rows reload a column only a few times. */
+  get #capacity(): number {
+    return this.#size + this.patches.size + 16;
   }
 
   #apply(patch: Patch): void {

@@ -8,29 +8,10 @@ import { Registers } from '../../model/registers.ts';
 import { facetsOf, wordsOf } from '../../model/search-text.ts';
 import type { Task } from '../../model/task.ts';
 import { PRIORITIES, STATUSES } from '../../model/vocabulary.ts';
-import { IndexDamaged } from './index-file.ts';
+import { cardOf, joinCards, roomFor, type Amendment } from './cards.ts';
+import { IndexDamaged, parseIndexed } from './index-file.ts';
 import { IndexStorage, type HeapName } from './storage.ts';
 import { DELETED, KEY_SPACE, MISSING, ROW_SPACE, type ColumnName, type Table } from './table.ts';
-
-/** The text of a task that lists show. It is a tuple because a list parses thousands. */
-export type Card = [
-  uid: string,
-  slug: string,
-  title: string,
-  tags: string[],
-  assignee: string | null,
-  due: string | null,
-  defer: string | null,
-  branch: string | null,
-  conflicted: boolean,
-  created: string,
-  updated: string,
-];
-
-function cardOf(task: Task): Card {
-  const { uid, slug, title, tags, assignee, due, defer, branch, conflicted, created, updated } = task;
-  return [uid, slug, title, tags, assignee, due, defer, branch, conflicted, created, updated];
-}
 
 // The table's keys. The first two are exact. A name's is a hash (FNV-1a), so what it finds has to be checked.
 const childKey = (parent: number): number => parent;
@@ -54,6 +35,9 @@ function blankRow(uid: string): Record<ColumnName, number> {
     updated: 0,
     due: 0,
     defer: 0,
+    depCount: 0,
+    slugsAt: 0,
+    slugsLength: 0,
     cardsAt: 0,
     cardsLength: 0,
     tasksAt: 0,
@@ -77,6 +61,8 @@ export class TaskIndex {
   readonly scopes: string[];
   readonly fields: Set<string>;
   readonly #storage: IndexStorage;
+  /** Tasks whose text is not in the heaps yet. Many changes to one task then cost one record. */
+  readonly #unrecorded = new Map<number, Task>();
 
   private constructor(storage: IndexStorage) {
     const { summary } = storage;
@@ -126,16 +112,16 @@ export class TaskIndex {
 
   /** The tasks, deleted or not, whose slug is `name` in any case. */
   withSlug(name: string): number[] {
-    const rows = this.table.rowsWith(nameKey(foldCase(name)));
-    const cards = this.cards(rows);
-    return rows.filter((_, at) => foldCase(cards[at]![1]) === foldCase(name));
+    const rows = this.#mayBeNamed(name);
+    const slugs = this.slugs(rows);
+    return rows.filter((_, at) => foldCase(slugs[at]!) === foldCase(name));
   }
 
   withAlias(name: string): number[] {
     const folded = foldCase(name);
-    return this.table
-      .rowsWith(nameKey(folded))
-      .filter((row) => this.task(row).aliases.some((alias) => foldCase(alias) === folded));
+    return this.#mayBeNamed(name).filter((row) =>
+      this.task(row).aliases.some((alias) => foldCase(alias) === folded),
+    );
   }
 
   children(row: number): number[] {
@@ -147,12 +133,27 @@ export class TaskIndex {
     return this.table.rowsWith(referrerKey(row));
   }
 
-  cards(rows: readonly number[]): Card[] {
-    return this.#records('cards', rows);
+  slugs(rows: readonly number[]): string[] {
+    return this.#read(
+      'slugs',
+      rows,
+      (task) => task.slug,
+      (line) => line,
+    );
+  }
+
+  /** The rows' cards as a JSON array. The amendments must be in the order of their positions. */
+  encodeCards(rows: readonly number[], amendments: readonly Amendment[]): Buffer {
+    if (this.#unrecorded.size > 0) this.record(rows);
+    const extents = this.#storage.extents('cards');
+    const ends = new Uint32Array(rows.length);
+    for (let at = 0, end = 0; at < rows.length; at++) ends[at] = end += extents.length[rows[at]!]!;
+    const room = roomFor(amendments);
+    return joinCards(this.#storage.heaps.cards.gather(rows, extents, room), room, ends, amendments);
   }
 
   tasks(rows: readonly number[]): Task[] {
-    return this.#records('tasks', rows);
+    return this.#read('tasks', rows, (task) => task, parseIndexed);
   }
 
   task(row: number): Task {
@@ -160,31 +161,50 @@ export class TaskIndex {
   }
 
   search(heap: 'words' | 'facets', text: string): (row: number) => boolean {
+    this.record();
     return this.#storage.heaps[heap].search(text, this.#storage.extents(heap));
   }
 
   /** Whether a row's searched texts are exactly these. */
   hasText(row: number, words: string, facets: string): boolean {
+    this.record([row]);
     const holds = (heap: HeapName, text: string): boolean =>
       this.#storage.heaps[heap].gather([row], this.#storage.extents(heap)).equals(Buffer.from(`${text}\0`));
     return holds('words', words) && holds('facets', facets);
   }
 
-  /** Records what a uid now folds to; undefined if it has no events. */
-  put(uid: string, task: Task | undefined): void {
+  /** Records what a uid now folds to; undefined if it has no events. Returns its row. */
+  put(uid: string, task: Task | undefined): number {
     const row = this.#rowFor(uid);
-    const oldSlug = this.isLive(row) ? this.cards([row])[0]![1] : undefined;
+    const oldSlug = this.isLive(row) ? this.slugs([row])[0] : undefined;
+    this.#unrecorded.delete(row);
     if (task) this.#write(row, task);
     else this.table.set(row, blankRow(uid), [], [uidKey(uid)]);
 
     const newSlug = task && !task.deleted ? task.slug : undefined;
-    if (oldSlug === newSlug) return;
+    if (oldSlug === newSlug) return row;
     if (oldSlug !== undefined) this.#countNamesakes(oldSlug);
     if (newSlug !== undefined) this.#countNamesakes(newSlug);
+    return row;
+  }
+
+  /** Puts the text of changed rows in the heaps. That happens by itself when needed; calling it only picks the moment. */
+  record(rows: Iterable<number> = this.#unrecorded.keys()): void {
+    for (const row of rows) {
+      const task = this.#unrecorded.get(row);
+      if (!task) continue;
+      this.#unrecorded.delete(row);
+      this.#storage.append('slugs', row, `${task.slug}\n`);
+      this.#storage.append('cards', row, cardOf(task));
+      this.#storage.append('tasks', row, `${JSON.stringify(task)}\n`);
+      this.#storage.append('words', row, `${wordsOf(task)}\0`);
+      this.#storage.append('facets', row, `${facetsOf(task)}\0`);
+    }
   }
 
   /** Writes the index as that of `tip`. Call it under the writers' lock, and only `close` afterwards. */
   save(tip: string): void {
+    this.record();
     const { format, project, scopes } = this;
     this.#storage.save({ tip, format, project, scopes, twins: [...this.twins], fields: [...this.fields] });
   }
@@ -193,17 +213,32 @@ export class TaskIndex {
     this.#storage.close();
   }
 
-  #records<Item>(heap: HeapName, rows: readonly number[]): Item[] {
+  #read<Item>(
+    heap: HeapName,
+    rows: readonly number[],
+    ofTask: (task: Task) => Item,
+    ofLine: (line: string) => Item,
+  ): Item[] {
+    const unrecorded = this.#unrecorded;
+    const lines = this.#lines(
+      heap,
+      unrecorded.size === 0 ? rows : rows.filter((row) => !unrecorded.has(row)),
+    );
+    let next = 0;
+    return unrecorded.size === 0
+      ? lines.map(ofLine)
+      : rows.map((row) => (unrecorded.has(row) ? ofTask(unrecorded.get(row)!) : ofLine(lines[next++]!)));
+  }
+
+  #lines(heap: HeapName, rows: readonly number[]): string[] {
     if (rows.length === 0) return [];
-    const joined = this.#storage.heaps[heap].gather(rows, this.#storage.extents(heap));
-    try {
-      // Each record ends in a comma, so any run of them parses in one call.
-      const records: Item[] = JSON.parse(`[${joined.toString('utf8', 0, joined.length - 1)}]`);
-      if (records.length === rows.length) return records;
-    } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
-    }
-    throw new IndexDamaged();
+    const lines = this.#storage.heaps[heap].gather(rows, this.#storage.extents(heap)).toString().split('\n');
+    if (lines.pop() !== '' || lines.length !== rows.length) throw new IndexDamaged();
+    return lines;
+  }
+
+  #mayBeNamed(name: string): number[] {
+    return this.table.rowsWith(nameKey(foldCase(name))).filter((row) => this.exists(row));
   }
 
   #rowsUnder(uidPrefix: string): number[] {
@@ -218,7 +253,7 @@ export class TaskIndex {
   }
 
   #countNamesakes(slug: string): void {
-    const mayBeShared = this.table.rowsWith(nameKey(foldCase(slug))).length > 1;
+    const mayBeShared = this.#mayBeNamed(slug).length > 1;
     if (mayBeShared && this.withSlug(slug).filter((row) => this.isLive(row)).length > 1)
       this.twins.add(foldCase(slug));
     else this.twins.delete(foldCase(slug));
@@ -239,21 +274,13 @@ export class TaskIndex {
     const values = blankRow(task.uid);
     values.state = task.deleted ? DELETED : STATUSES.indexOf(task.status);
     values.priority = PRIORITIES.indexOf(task.priority);
+    values.depCount = deps.length;
     values.parent = (parent ?? -1) + 1;
     values.scope = task.scope === null ? 0 : this.scopes.indexOf(task.scope) + 1;
     for (const key of ['created', 'updated', 'due', 'defer'] as const)
       values[key] = task[key] === null ? 0 : dateNumber(task[key]);
 
-    const store = (name: HeapName, at: ColumnName, length: ColumnName, record: string): void => {
-      const heap = this.#storage.heaps[name];
-      if (this.exists(row)) heap.discard(this.table.column(at)[row]!, this.table.column(length)[row]!);
-      values[at] = heap.size;
-      values[length] = heap.append(record);
-    };
-    store('cards', 'cardsAt', 'cardsLength', `${JSON.stringify(cardOf(task))},`);
-    store('tasks', 'tasksAt', 'tasksLength', `${JSON.stringify(task)},`);
-    store('words', 'wordsAt', 'wordsLength', `${wordsOf(task)}\0`);
-    store('facets', 'facetsAt', 'facetsLength', `${facetsOf(task)}\0`);
     this.table.set(row, values, deps, unique(keys));
+    this.#unrecorded.set(row, task);
   }
 }

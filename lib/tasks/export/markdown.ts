@@ -12,6 +12,9 @@ const LONGEST_NAME_BYTES = 200;
 /** Writes a file for each task. It replaces only files that are an export of the same task. */
 export function writeMarkdownFolder(view: View, rows: number[], folder: string): void {
   const ids = view.ids(rows);
+  const idByUid = new Map(rows.map((row, at) => [view.index.uidOf(row), ids[at]!]));
+  // A task outside the export is named by its uid, which no other task can come to answer to.
+  const nameOf = (uid: string): string => idByUid.get(uid) ?? uid;
   const files = view.index.tasks(rows).map((task, at) => {
     const id = ids[at]!;
     const name =
@@ -26,7 +29,7 @@ export function writeMarkdownFolder(view: View, rows: number[], folder: string):
         'Nothing was written. Export to another folder.',
       );
     }
-    return { path, text: renderTask(task, (uid) => view.idOfUid(uid), id) };
+    return { path, text: renderTask(task, nameOf, id) };
   });
   mkdirSync(folder, { recursive: true });
   for (const [at, { path, text }] of files.entries()) {

@@ -5,6 +5,7 @@ import { isUsableId, slugOf } from '../../model/ids.ts';
 import { asText, sameValue } from '../../model/json.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { splitName } from '../../model/registers.ts';
+import { foldTask } from '../../model/task.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { cyclesIn } from '../cycles.ts';
 import { describeCycle } from '../edges.ts';
@@ -36,13 +37,15 @@ class Import {
 
   take(record: SourceRecord): void {
     const uid = this.#uids.get(record)!;
-    const isKnown = this.#transaction.registers(uid).writes.length > 0;
+    const before = this.#transaction.registers(uid);
     const skip = (reason: string): number => this.#report.skipped.push({ source: record.id, reason });
     if (record.body.length > LIMITS.textCharacters)
       skip(`its body has more than ${LIMITS.textCharacters} characters`);
-    else if (isKnown && this.#update(uid, record)) this.#report.updated++;
-    else if (record.deleted) skip('deleted in the source');
-    else if (isKnown) this.#report.unchanged++;
+    else if (before.writes.length > 0 && this.#update(uid, record)) {
+      const isBack = before.get('deleted') && !this.#transaction.registers(uid).get('deleted');
+      this.#report[isBack ? 'created' : 'updated']++;
+    } else if (record.deleted) skip('deleted in the source');
+    else if (before.writes.length > 0) this.#report.unchanged++;
     else this.#create(uid, record);
   }
 
@@ -50,7 +53,9 @@ class Import {
     const transaction = this.#transaction;
     const created = record.created ?? record.updated ?? transaction.nextTime(uid);
     const wanted = record.uid && isUsableId(record.id) ? record.id : slugOf(record.title);
-    const values = { slug: freeSlug(transaction, wanted, uid), ...this.#values.of(record, created), created };
+    const values = this.#values.of(record, created);
+    values.slug = freeSlug(transaction, wanted, uid);
+    values.created = created;
     const time = record.updated && record.updated > created ? record.updated : created;
     transaction.set(uid, values, { origin: 'import', derived: true, time, actor: record.author });
     this.#report.created++;
@@ -60,7 +65,9 @@ class Import {
   #update(uid: string, record: SourceRecord): boolean {
     const transaction = this.#transaction;
     const now = transaction.registers(uid);
-    const imported = importedState(now);
+    // Our own export of the task as it still is has seen every edit, so all that differs is the file's change.
+    const isCurrent = record.uid !== undefined && record.updated === foldTask(uid, now)?.updated;
+    const imported = isCurrent ? now : importedState(now);
     const wanted: Values = record.deleted
       ? { deleted: true }
       : this.#values.of(record, asText(now.get('created')) ?? transaction.nextTime(uid));
@@ -69,18 +76,20 @@ class Import {
     const changed = names.filter(
       (name) =>
         !OF_A_TASK_ITSELF.has(name) &&
+        !(record.uid && name === 'source') &&
         [imported, now].every((state) => !sameValue(state.get(name), valueOf(name))),
     );
     if (changed.length === 0) return false;
 
-    const last = imported.writes.findLast(({ event }) => !event.undoes)?.event;
+    const last = isCurrent ? undefined : imported.writes.findLast(({ event }) => !event.undoes)?.event;
     if (!record.deleted && record.updated && last && record.updated < last.time && !imported.get('deleted')) {
       warn(this.#report, record, 'an earlier import had a newer version, which stays');
       return false;
     }
     const isEditedHere = (name: string): boolean =>
-      !sameValue(now.get(name), imported.get(name)) ||
-      now.heads(name).some(({ event }) => !event.origin && !event.undoes);
+      !isCurrent &&
+      (!sameValue(now.get(name), imported.get(name)) ||
+        now.heads(name).some(({ event }) => !event.origin && !event.undoes));
     // Deleting a task would hide all of its edits.
     const kept = changed.filter((name) =>
       record.deleted ? now.names().some(isEditedHere) : isEditedHere(name),
@@ -97,7 +106,7 @@ class Import {
     return transaction.set(uid, values, {
       origin: 'import',
       derived: true,
-      time: record.updated ?? last?.time,
+      time: isCurrent ? undefined : (record.updated ?? last?.time),
     });
   }
 }

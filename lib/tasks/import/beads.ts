@@ -4,6 +4,7 @@ import { NexusError } from '../../model/errors.ts';
 import { isObject, nestsDeeperThan, parseObject, type Json, type JsonObject } from '../../model/json.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { digest } from '../../store/seal.ts';
+import { splitLines } from '../inputs.ts';
 import { readTextFile } from '../text-file.ts';
 import { Entries } from './entries.ts';
 import { recordFrom } from './record.ts';
@@ -26,7 +27,7 @@ function* valuesIn(text: string): Generator<[place: string, value: Json | undefi
   const items = /^\s*\[/.test(text) ? parseObject(`{"items":${text}}`)?.items : undefined;
   if (Array.isArray(items)) for (const [at, item] of items.entries()) yield [`item ${at + 1}`, item];
   else
-    for (const [at, line] of text.split('\n').entries())
+    for (const [at, line] of splitLines(text).entries())
       if (line.trim() !== '') yield [`line ${at + 1}`, parseObject(line)];
 }
 
@@ -83,6 +84,7 @@ export function readBeads(path: string): Source {
       'Give the .beads/issues.jsonl that `bd export` writes.',
     );
   }
+  if (records.length === 0) source.warnings.push(`${path} is empty`);
   source.records = latestVersions(records, source);
   return source;
 }

@@ -67,7 +67,7 @@ export class Entries {
 
   /** The items under all of these keys. */
   items(...keys: string[]): Json[] {
-    return keys.flatMap((key) => itemsOf(this.take(key)));
+    return keys.filter((key) => this.#entries.has(key)).flatMap((key) => itemsOf(this.take(key)));
   }
 
   /** Keeps a value as a custom field, under the nearest name that is allowed and free, and returns that name. */

@@ -1,4 +1,5 @@
-import type { Values } from '../../model/event.ts';
+import { noValues, type Values } from '../../model/event.ts';
+import { isUid } from '../../model/ids.ts';
 import type { TaskIndex } from '../../store/index/task-index.ts';
 import { LinkTargets } from './link-targets.ts';
 import { warn, type Notices, type Source, type SourceRecord } from './source.ts';
@@ -18,10 +19,11 @@ export class RecordValues {
   }
 
   of(record: SourceRecord, created: string): Values {
-    const values: Values = { title: record.title, status: record.status, priority: record.priority };
+    const values = noValues();
+    for (const key of ['title', 'status', 'priority'] as const) values[key] = record[key];
     // What Nexus exported keeps its own id and has no other source.
     if (!record.uid) values.source = record.source;
-    for (const key of ['assignee', 'due', 'defer', 'body'] as const)
+    for (const key of ['assignee', 'scope', 'branch', 'due', 'defer', 'body'] as const)
       if (record[key]) values[key] = record[key];
     for (const tag of record.tags) values[`tag/${tag}`] = true;
     for (const alias of record.uid ? record.aliases : [record.id, ...record.aliases])
@@ -67,6 +69,7 @@ export class RecordValues {
 
   #uidOfTarget(target: string, from: SourceRecord): string | { problem: string } {
     const index = this.#index;
+    if (from.uid && isUid(target)) return target;
     const [record, another] = this.#targets.find(target, from);
     if (record && another)
       warn(this.#notices, from, `several tasks answer to ${target}; the link goes to ${record.place}`);

@@ -22,7 +22,12 @@ function nameOf(item: Json): string {
 
 function linkOf(item: Json, defaultType: string): SourceLink {
   if (!isObject(item)) return { type: defaultType, target: displayValue(item).replace(/^\[\[|\]\]$/g, '') };
-  const type = (textOf(item.type ?? item.dependency_type) ?? '').toLowerCase().replace(/[\s_/]+/g, '-');
+  const type =
+    (textOf(item.type ?? item.dependency_type) ?? '')
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join('-') ?? '';
   const target = textOf(item.depends_on_id ?? item.id) ?? JSON.stringify(item);
   return { type: type === '' ? defaultType : (LINK_TYPES.get(type) ?? type), target };
 }
@@ -124,7 +129,10 @@ export function recordFrom(entries: Entries, basics: RecordBasics, warnings: str
   if (!areTyped && !isEmpty(ownLinks)) entries.keep('links', ownLinks);
 
   const record: SourceRecord = {
-    ...basics,
+    place: basics.place,
+    id: basics.id,
+    source: basics.source,
+    body: basics.body,
     uid: isUid(uid) ? uid : undefined,
     title: titleOf(entries, basics.title),
     status: deleted ? 'canceled' : mapped(entries, 'status', status, nearestStatus),
@@ -134,6 +142,9 @@ export function recordFrom(entries: Entries, basics: RecordBasics, warnings: str
     aliases: entries.items('aliases').map(nameOf),
     linkNames: [],
     assignee: assigneeOf(entries),
+    // Other trackers mean other things by these two.
+    scope: isUid(uid) ? entries.text('scope') : undefined,
+    branch: isUid(uid) ? entries.text('branch') : undefined,
     author: isEmpty(author) ? undefined : nameOf(author),
     due: dateOf(entries, 'due', ['due', 'duedate', 'dueat', 'deadline'], day),
     defer: dateOf(entries, 'defer', ['defer', 'deferuntil'], day),

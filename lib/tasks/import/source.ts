@@ -33,6 +33,8 @@ export interface SourceRecord {
   /** Other names by which links may point to it, such as its file's. */
   linkNames: string[];
   assignee?: string | undefined;
+  scope?: string | undefined;
+  branch?: string | undefined;
   author?: string | undefined;
   due?: string | undefined;
   defer?: string | undefined;

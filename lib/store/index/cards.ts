@@ -1,0 +1,108 @@
+/**
+ * A card is a task's summary as JSON, as it would be if nothing else bore on the task.
+ * A list is its cards, amended where something does: for a long list, building objects would cost more than all the rest.
+ */
+import type { Task, TaskSummary } from '../../model/task.ts';
+import { IndexDamaged } from './index-file.ts';
+
+const BEFORE_SLUG = '{"id":"'.length;
+const ENDING = Buffer.from(',"deps":[');
+const QUOTE = 0x22;
+
+type Ending = Pick<TaskSummary, 'deps' | 'parent' | 'blocked' | 'ready'>;
+
+/** What the reader has worked out about the task at one position of a list. */
+export interface Amendment {
+  position: number;
+  /** What its id adds to its slug. */
+  suffix: string;
+  ending: string;
+}
+
+/** No id holds a character that JSON escapes. */
+export function endingOf({ deps, parent, blocked, ready }: Ending): string {
+  const depList = deps.length === 0 ? '' : `"${deps.join('","')}"`;
+  return `,"deps":[${depList}],"parent":${parent === null ? parent : `"${parent}"`},"blocked":${blocked},"ready":${ready}},`;
+}
+
+export function cardOf(task: Task): string {
+  const {
+    slug,
+    uid,
+    title,
+    status,
+    priority,
+    tags,
+    assignee,
+    due,
+    defer,
+    scope,
+    branch,
+    conflicted,
+    created,
+    updated,
+  } = task;
+  const own = {
+    id: slug,
+    uid,
+    title,
+    status,
+    priority,
+    tags,
+    assignee,
+    due,
+    defer,
+    scope,
+    branch,
+    private: false,
+    conflicted,
+    created,
+    updated,
+  };
+  return (
+    JSON.stringify(own).slice(0, -1) +
+    endingOf({ deps: [], parent: null, blocked: false, ready: status === 'todo' && !task.deleted })
+  );
+}
+
+/** The most that a list can be longer than its cards. */
+export function roomFor(amendments: readonly Amendment[]): number {
+  return amendments.reduce((room, { suffix, ending }) => room + suffix.length + ending.length * 3, 2);
+}
+
+/**
+ * Makes a JSON array, in place, of cards that lie after `roomFor(amendments)` spare bytes.
+ * `ends` says where each card ends, counted from the start of the first.
+ */
+export function joinCards(
+  bytes: Buffer,
+  start: number,
+  ends: ArrayLike<number>,
+  amendments: readonly Amendment[],
+): Buffer {
+  if (ends.length === 0) return Buffer.from('[]');
+  if (bytes.indexOf('{"id":"', start) !== start || bytes.toString('latin1', bytes.length - 2) !== '},')
+    throw new IndexDamaged();
+  let from = start;
+  let to = bytes.write('[');
+  const replace = (cutFrom: number, cutTo: number, text: string): void => {
+    if (cutFrom < from) throw new IndexDamaged();
+    bytes.copyWithin(to, from, cutFrom);
+    to += cutFrom - from;
+    to += bytes.write(text, to);
+    from = cutTo;
+  };
+
+  for (const { position, suffix, ending } of amendments) {
+    if (suffix !== '') {
+      const slugEnd = bytes.indexOf(QUOTE, start + (ends[position - 1] ?? 0) + BEFORE_SLUG);
+      replace(slugEnd, slugEnd, suffix);
+    }
+    const end = start + ends[position]!;
+    replace(bytes.lastIndexOf(ENDING, end - 1), end, ending);
+  }
+  replace(bytes.length, bytes.length, '');
+  // The bracket takes the place of the last comma.
+  bytes.write(']', to - 1);
+  return bytes.subarray(0, to);
+}

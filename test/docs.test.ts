@@ -1,0 +1,67 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { commandPosition } from '../lib/cli/command-position.ts';
+import { introduction, optionRows, QUERY_RULES, QUERY_TERMS } from '../lib/cli/help.ts';
+import { assertArity, GLOBAL_OPTIONS, parseWords } from '../lib/cli/parse.ts';
+import { ALIASES, COMMANDS, GROUPS } from '../lib/cli/registry.ts';
+import { ROOT } from './support/sandbox.ts';
+
+const table = (heading: string, rows: string[][]) =>
+  [
+    `| ${heading} | Meaning |`,
+    '| --- | --- |',
+    ...rows.map(([left, right]) => `| \`${left}\` | ${right} |`),
+  ].join('\n');
+
+async function reference() {
+  const parts = [
+    '# Commands',
+    '<!-- Generated from the commands’ definitions. `npm test -- -u docs` writes it again. -->',
+    '`nexus COMMAND` and `git nexus COMMAND` are the same. [Scripting](scripting.md) has the JSON and the exit codes.',
+    table('Option of every command', optionRows(GLOBAL_OPTIONS)),
+    '## Queries',
+    QUERY_RULES.replace('! < and >', '`!`, `<` and `>`'),
+    table('Term', QUERY_TERMS),
+  ];
+  for (const [group, loaders] of Object.entries(GROUPS)) {
+    parts.push(`## ${group[0]!.toUpperCase()}${group.slice(1)}`);
+    for (const [name, load] of Object.entries(loaders)) {
+      const command = await load();
+      const options = optionRows(command.options);
+      parts.push(
+        `### ${name}`,
+        ['```', ...command.usage.map((form) => `nexus ${name} ${form}`.trimEnd()), '```'].join('\n'),
+        introduction(name, command),
+        ...(options.length > 0 ? [table('Option', options)] : []),
+        ['```sh', ...command.examples.map(([line, purpose]) => `# ${purpose}\n${line}`), '```'].join('\n'),
+      );
+    }
+  }
+  return `${parts.join('\n\n')}\n`;
+}
+
+it('has the command reference that the definitions give', async () => {
+  await expect(await reference()).toMatchFileSnapshot(join(ROOT, 'docs/commands.md'));
+});
+
+it('shows only command lines that parse', async () => {
+  const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
+    (name) => name.endsWith('.md'),
+  );
+  const scripts = pages.flatMap((page) =>
+    [...readFileSync(join(ROOT, page), 'utf8').matchAll(/```sh\n([^]*?)```/g)].map(([, script]) => script!),
+  );
+  const lines = scripts.flatMap((script) =>
+    [...script.matchAll(/(?:^|\| |\$\()nexus ((?:"[^"]*"|'[^']*'|[^|>#)\n])*)/gm)].map(([, line]) => line!),
+  );
+  expect(lines.length).toBeGreaterThan(60);
+  for (const line of lines) {
+    const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g)!;
+    const [typed] = words.splice(commandPosition(words), 1);
+    if (typed === 'help') continue;
+    const command = await COMMANDS.get(ALIASES.get(typed!) ?? typed!)?.();
+    expect(command, line).toBeDefined();
+    assertArity(line, command!, parseWords(line, words, command!.options).args);
+  }
+});

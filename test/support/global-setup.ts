@@ -1,0 +1,34 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const GIT_PREFIX = join(import.meta.dirname, '../../node_modules/.cache/recent-git');
+
+/** The folder of a git that has reftable: '' if the one on PATH does, and undefined if none can be had. */
+function reftableGit() {
+  const [major, minor] = spawnSync('git', ['--version']).stdout.toString().match(/\d+/g)!.map(Number);
+  if (major! > 2 || minor! >= 45) return '';
+  const folder = join(GIT_PREFIX, 'bin');
+  if (!existsSync(join(folder, 'git')))
+    spawnSync('micromamba', [
+      'create',
+      '--yes',
+      '--prefix',
+      GIT_PREFIX,
+      '--channel',
+      'conda-forge',
+      'git>=2.45',
+    ]);
+  if (existsSync(join(folder, 'git'))) return folder;
+  console.warn('The reftable tests are skipped: they need git 2.45, or micromamba to install it with.');
+  return undefined;
+}
+
+export default function setup() {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'nexus-test-')));
+  process.env.NEXUS_TEST_SCRATCH = scratch;
+  const git = reftableGit();
+  if (git !== undefined) process.env.NEXUS_TEST_REFTABLE_GIT = git;
+  return () => rmSync(scratch, { recursive: true, force: true });
+}
