@@ -99,6 +99,7 @@ export function parseWords(
   const declared: Options = { ...GLOBAL_OPTIONS, ...own };
   const normalized = normalize(name, words, declared);
   const given = Object.entries(declared).filter(([key]) => normalized.includes(`--${key}`));
+  if (given.length === 0) return { args: normalized.slice(1), options: {} };
   const valued = given.flatMap(([key, { type }]) => (type === 'flag' ? [] : [key]));
   const parsed = yargsParser(normalized, {
     boolean: given.flatMap(([key, { type }]) => (type === 'flag' ? [key] : [])),

@@ -5,7 +5,7 @@ import { FILE_MODE, FOLDER_MODE, Tree, type Entry } from './tree.ts';
 /** A file's new content, an object that git already has, or undefined to remove the file. */
 export interface FileChange {
   path: string;
-  to: Buffer | Entry | undefined;
+  to: string | Buffer | Entry | undefined;
 }
 
 function splitPath(path: string): [folder: string, name: string] {
@@ -52,7 +52,9 @@ export class CommitFiles {
       const to = deeper.length > 0 ? this.#writeFolder(prefix + name, deeper) : below.at(-1)!.to;
       tree = tree.with(
         name,
-        Buffer.isBuffer(to) ? { mode: FILE_MODE, oid: this.objects.write('blob', to) } : to,
+        typeof to === 'string' || Buffer.isBuffer(to)
+          ? { mode: FILE_MODE, oid: this.objects.write('blob', Buffer.from(to)) }
+          : to,
       );
     }
     return tree.isEmpty ? undefined : { mode: FOLDER_MODE, oid: this.objects.write('tree', tree.toBuffer()) };

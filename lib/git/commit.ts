@@ -12,6 +12,8 @@ export interface NewCommit {
   changes: Iterable<FileChange>;
   /** About how many changes there are, as they may be made only while they are written. */
   changeCount: number;
+  /** Work to do once the changes are handed over, while git or the disk finishes with them. */
+  meanwhile?: () => void;
 }
 
 /** Durably writes a commit that holds the files of `base` with some changes. It moves no ref. */
@@ -31,6 +33,7 @@ export async function writeCommit(base: CommitFiles, commit: NewCommit): Promise
     `committer ${who}`,
   ];
   const oid = objects.write('commit', Buffer.from(`${headers.join('\n')}\n\n${message}`));
+  commit.meanwhile?.();
   await objects.flush();
   return oid;
 }

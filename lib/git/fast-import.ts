@@ -7,7 +7,7 @@ import { FILE_MODE } from './tree.ts';
 
 /** fast-import wants a branch to commit on. It is reset before the end, so it never reaches the disk. */
 const SCRATCH_REF = 'refs/nexus-scratch/import';
-const CHUNK_BYTES = 64 * 1024;
+const CHUNK_LENGTH = 32 * 1024;
 const ARGS = [
   '-c',
   'pack.compression=1',
@@ -27,27 +27,24 @@ function quote(path: string): string {
   return `"${path.replace(/[^ !#-[\]-~]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}"`;
 }
 
-function commandFor({ path, to }: FileChange): Buffer[] {
-  if (to === undefined) return [Buffer.from(`D ${quote(path)}\n`)];
-  if (!Buffer.isBuffer(to)) return [Buffer.from(`M ${to.mode} ${to.oid} ${quote(path)}\n`)];
-  return [Buffer.from(`M ${FILE_MODE} inline ${quote(path)}\ndata ${to.length}\n`), to];
+function commandFor({ path, to }: FileChange): string {
+  if (to === undefined) return `D ${quote(path)}\n`;
+  if (typeof to !== 'string' && !Buffer.isBuffer(to)) return `M ${to.mode} ${to.oid} ${quote(path)}\n`;
+  return `M ${FILE_MODE} inline ${quote(path)}\ndata ${Buffer.byteLength(to)}\n${typeof to === 'string' ? to : ''}`;
 }
 
 function* streamOf({ parents, message, changes }: NewCommit, who: string): Generator<Buffer | string> {
   yield `commit ${SCRATCH_REF}\nmark :1\nauthor ${who}\ncommitter ${who}\ndata ${Buffer.byteLength(message)}\n${message}\n`;
   for (const [at, parent] of parents.entries()) yield `${at === 0 ? 'from' : 'merge'} ${parent}\n`;
-  let [parts, bytes] = [[] as Buffer[], 0];
+  let text = '';
   for (const change of changes) {
-    for (const part of commandFor(change)) {
-      parts.push(part);
-      bytes += part.length;
-    }
-    if (bytes < CHUNK_BYTES) continue;
-    yield Buffer.concat(parts);
-    [parts, bytes] = [[], 0];
+    text += commandFor(change);
+    if (text.length < CHUNK_LENGTH && !Buffer.isBuffer(change.to)) continue;
+    yield text;
+    text = '';
+    if (Buffer.isBuffer(change.to)) yield change.to;
   }
-  yield Buffer.concat(parts);
-  yield `\nget-mark :1\nreset ${SCRATCH_REF}\n\ndone\n`;
+  yield `${text}\nget-mark :1\nreset ${SCRATCH_REF}\n\ndone\n`;
 }
 
 /** Writes a commit and its files as one pack, and returns the commit's id. */
@@ -56,6 +53,7 @@ export async function importCommit(place: Place, commit: NewCommit, who: string)
   let printed = '';
   child.stdout.on('data', (chunk: Buffer) => (printed += chunk.toString()));
   const [sent] = await Promise.allSettled([pipeline(Readable.from(streamOf(commit, who)), child.stdin)]);
+  if (sent.status === 'fulfilled') commit.meanwhile?.();
   const { ok, stderr } = await exited;
   if (ok) return printed.trim();
   throw sent.status === 'rejected' && /ends early/.test(stderr) ? sent.reason : gitFailed(ARGS, stderr);

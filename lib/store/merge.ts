@@ -99,7 +99,7 @@ async function unionOfEvents(
     if (side && rendering) rendering.result = rendering[side];
     if (side) continue;
     const task = foldTask(uid, registersIn(union));
-    const result = task && Buffer.from(renderTask(task));
+    const result = task && renderTask(task);
     // With no entry of its own, the removal of a rendering would read as no change.
     outcomes.set(path, {
       path,

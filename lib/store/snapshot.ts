@@ -87,7 +87,7 @@ function keepIndex(repository: Repository, index: TaskIndex, tip: string): void 
   ifWritable(() => {
     const release = lockIfFree(repository);
     try {
-      if (release) index.save(tip);
+      if (release) index.stage()(tip);
     } finally {
       release?.();
     }

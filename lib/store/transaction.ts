@@ -23,7 +23,6 @@ interface Draft {
   stored: Buffer | undefined;
   added: string[];
   events: Event[];
-  registers: Registers;
   task?: Task | undefined;
   row?: number;
 }
@@ -49,6 +48,8 @@ export class Transaction {
   readonly #drafts = new Map<string, Draft>();
   readonly #changed = new Set<string>();
   readonly #otherFiles: FileChange[] = [];
+  /** Only the subject in hand stays folded, which spares much of the memory of a large import. */
+  #folded: { subject: string; registers: Registers } | undefined;
   #creations = 0;
   #view: View | undefined;
 
@@ -82,7 +83,9 @@ export class Transaction {
   }
 
   registers(subject: string): Registers {
-    return this.#drafts.get(subject)!.registers;
+    if (this.#folded?.subject !== subject)
+      this.#folded = { subject, registers: Registers.of(this.#drafts.get(subject)!.events) };
+    return this.#folded.registers;
   }
 
   /** Makes a task from the values that `valuesFor` gives for its new uid. */
@@ -128,7 +131,7 @@ export class Transaction {
     const union = unionOfLines(draft.stored, content);
     if (union.length === unionOfLines(draft.stored).length) return false;
     draft.stored = union;
-    draft.events = eventsIn(this.#contentOf(draft));
+    draft.events = eventsIn(Buffer.from(this.#contentOf(draft)));
     this.#refold(subject, draft);
     return true;
   }
@@ -137,32 +140,34 @@ export class Transaction {
     this.#otherFiles.push(change);
   }
 
+  /** The files to write. It lets go of each subject as it passes, so it ends the transaction. */
   *changes(): Generator<FileChange> {
     yield* this.#otherFiles;
     // In path order, which fast-import handles fastest.
     for (const [at, subject] of this.changedSubjects.toSorted().entries()) {
       const draft = this.#drafts.get(subject)!;
       yield { path: eventsPath(subject), to: this.#contentOf(draft) };
-      if (draft.task) yield { path: renderingPath(subject), to: Buffer.from(renderTask(draft.task)) };
+      if (draft.task) yield { path: renderingPath(subject), to: renderTask(draft.task) };
       // Done here, it overlaps with git's work on the files so far.
       if (draft.row !== undefined) this.index.record([draft.row]);
+      this.#drafts.delete(subject);
       this.context.progress?.('Writing tasks', at + 1, this.#changed.size);
     }
   }
 
   #start(subject: string, stored: Buffer | undefined): void {
     const events = eventsIn(stored);
-    this.#drafts.set(subject, { stored, added: [], events, registers: Registers.of(events) });
+    this.#drafts.set(subject, { stored, added: [], events });
   }
 
-  #contentOf(draft: Draft): Buffer {
-    const added = Buffer.from(draft.added.map((line) => `${line}\n`).join(''));
-    return draft.stored === undefined && draft.added.length === 1 ? added : unionOfLines(draft.stored, added);
+  #contentOf({ stored, added }: Draft): string | Buffer {
+    const lines = added.map((line) => `${line}\n`).join('');
+    return stored === undefined && added.length === 1 ? lines : unionOfLines(stored, Buffer.from(lines));
   }
 
   #write(subject: string, names: string[], content: Content, provenance: Provenance): void {
     const draft = this.#drafts.get(subject)!;
-    const over = provenance.over ?? draft.registers.headNames(names);
+    const over = provenance.over ?? this.registers(subject).headNames(names);
     const { event, line } = seal(
       {
         time: provenance.time ?? this.nextTime(subject),
@@ -184,9 +189,9 @@ export class Transaction {
   }
 
   #refold(subject: string, draft: Draft): void {
-    draft.registers = Registers.of(draft.events);
-    if (subject === PROJECT) this.index.project = foldProject(draft.registers);
-    else draft.row = this.index.put(subject, (draft.task = foldTask(subject, draft.registers)));
+    this.#folded = undefined;
+    if (subject === PROJECT) this.index.project = foldProject(this.registers(subject));
+    else draft.row = this.index.put(subject, (draft.task = foldTask(subject, this.registers(subject))));
     this.#changed.add(subject);
     this.#view = undefined;
   }

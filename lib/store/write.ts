@@ -62,6 +62,7 @@ function attemptOn<T>(
     if (dryRun || (transaction.changeCount === 0 && !transaction.undoes)) return { result };
 
     const { id, undoes, changedSubjects: subjects } = transaction;
+    let publishIndex: ((tip: string) => void) | undefined;
     const commit = await writeCommit(transaction.files, {
       parents: tip === undefined ? [] : [tip],
       author: actor,
@@ -69,10 +70,11 @@ function attemptOn<T>(
       message: formatMessage({ id, operation, subjects, count: subjects.length, undoes }),
       changes: transaction.changes(),
       changeCount: transaction.changeCount,
+      meanwhile: () => ifWritable(() => (publishIndex = index.stage())),
     });
     const reason = `nexus ${operation}${reflogMark(repository)}`;
     if (!moveRef(repository, { name: TASKS_REF, from: tip, to: commit, reason, by: actor })) return undefined;
-    ifWritable(() => index.save(commit));
+    ifWritable(() => publishIndex?.(commit));
     return { result };
   });
 }

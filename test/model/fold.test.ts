@@ -188,7 +188,9 @@ it('folds any events, even ones that name each other in a circle, the same in an
     fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })),
   );
   fc.assert(
-    fc.property(orders, ([one, other]) => expect(fold(...other)).toEqual(fold(...one))),
+    fc.property(orders, ([one, other]) => {
+      expect(fold(...other)).toEqual(fold(...one));
+    }),
     { seed: 1, numRuns: 2000 },
   );
 });

@@ -23,7 +23,9 @@ describe('slugs', () => {
 
   it('are usable ids for any title', () => {
     fc.assert(
-      fc.property(fc.string({ unit: 'binary' }), (title) => expect(isUsableId(slugOf(title))).toBe(true)),
+      fc.property(fc.string({ unit: 'binary' }), (title) => {
+        expect(isUsableId(slugOf(title))).toBe(true);
+      }),
       { seed: 2, numRuns: 3000 },
     );
   });

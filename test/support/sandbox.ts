@@ -64,7 +64,11 @@ export class Sandbox {
     return { ...this.context, author };
   }
 
-  exec(program: string, args: string[], { input = '' as string | Buffer, env = {} } = {}) {
+  exec(
+    program: string,
+    args: string[],
+    { input = '', env = {} }: { input?: string | Buffer; env?: object } = {},
+  ) {
     const { status, stdout, stderr } = spawnSync(program, args, {
       cwd: this.dir,
       env: { ...this.env, ...env },

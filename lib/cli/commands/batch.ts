@@ -10,7 +10,7 @@ export const batch = defineCommand({
   summary: 'Run many changes as one transaction',
   usage: ['[FILE] [--dry-run]'],
   description:
-    'It reads JSON Lines from FILE or stdin. Each has an "op" (create, edit, rename, note, status, start, done, cancel, reopen, priority, rm, tags, deps, relate or tag) and the inputs that docs/library.md lists. Later lines see earlier ones. If one fails, none is kept.',
+    'It reads JSON Lines from FILE or stdin. Each has an "op" (create, edit, rename, note, status, start, done, cancel, reopen, priority, rm, tags, deps, relate or tag) and the inputs that docs/scripting.md lists. Later lines see earlier ones. If one fails, none is kept.',
   arity: [0, 1],
   completes: ['path'],
   options: { 'dry-run': { type: 'flag', describe: 'Check every line, and keep nothing' } },

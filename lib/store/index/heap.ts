@@ -50,7 +50,7 @@ export class Heap {
   append(text: string): number {
     const most = this.#tailLength + text.length * 3;
     if (most > this.#tail.length) {
-      const grown = Buffer.allocUnsafe(most * 2);
+      const grown = Buffer.allocUnsafe(most * 4);
       this.#tail.copy(grown, 0, 0, this.#tailLength);
       this.#tail = grown;
     }

@@ -112,28 +112,34 @@ export class IndexStorage {
     this.table.amend(row, length, heap.append(record));
   }
 
-  /** Writes what changed. Call it under the writers' lock, and only `close` afterwards. */
-  save(summary: Summary): void {
+  /**
+   * Writes what changed where no reader sees it yet, and returns the step that shows it; undefined if another
+   * process has got there first. Call both under the writers' lock, and only `close` afterwards.
+   */
+  stage(): ((summary: Summary) => void) | undefined {
     const repository = this.#repository;
     const old = this.#manifest;
-    if (old && readIfPresent(manifestPath(repository)) !== this.#manifestText) return;
+    if (old && readIfPresent(manifestPath(repository)) !== this.#manifestText) return undefined;
     ensureFolder(indexFolder(repository), repository.folderMode);
 
     const sizes = HEAP_NAMES.map((name) => this.heaps[name].size);
     const keepsHeaps = old && sizes.reduce((a, b) => a + b) < 2 * old.heaps.sizeWhenWritten + SLACK_BYTES;
-    if (keepsHeaps && !HEAP_NAMES.every((name) => this.heaps[name].save())) return;
+    if (keepsHeaps && !HEAP_NAMES.every((name) => this.heaps[name].save())) return undefined;
     const keepsTable = keepsHeaps && this.table.patches.size <= MOST_PATCHES;
     const order = keepsTable ? [] : this.table.orderedRows();
 
-    const manifest: Manifest = {
+    const manifest: Omit<Manifest, 'summary'> = {
       version: INDEX_VERSION,
-      summary,
       heaps: keepsHeaps ? { ...old.heaps, sizes } : this.#writeHeaps(order),
       table: keepsTable ? old.table : this.#writeTable(order),
       patches: keepsTable ? [...this.table.patches.values()] : [],
     };
-    replaceFile(manifestPath(repository), JSON.stringify(manifest), { mode: repository.folderMode & 0o666 });
-    if (!keepsTable) this.#removeAllBut(['manifest', manifest.heaps.name, manifest.table.name]);
+    return (summary) => {
+      replaceFile(manifestPath(repository), JSON.stringify({ ...manifest, summary }), {
+        mode: repository.folderMode & 0o666,
+      });
+      if (!keepsTable) this.#removeAllBut(['manifest', manifest.heaps.name, manifest.table.name]);
+    };
   }
 
   close(): void {

@@ -2,6 +2,7 @@
  * The numbers of every task, a column at a time, so that a command reads only the columns that it uses.
  * A task keeps its row for good. Rows changed since the file was written are *patches*, which lie over it.
  */
+import { addTo } from '../../model/collections.ts';
 import { STATUSES } from '../../model/vocabulary.ts';
 import { HEADER_BYTES, type IndexFile } from './index-file.ts';
 
@@ -95,7 +96,7 @@ export class Table {
   readonly #shape: Shape;
   readonly #loaded: Partial<Record<SectionName, Column>> = {};
   #edges: { starts: Column; counts: Column; all: Column } | undefined;
-  readonly #patchedRowsByKey = new Map<number, Set<number>>();
+  readonly #patchedRowsByKey = new Map<number, number[]>();
 
   constructor(file?: IndexFile, shape: Shape = { rows: 0, deps: 0, keys: 0 }, patches: Patch[] = []) {
     this.#file = file;
@@ -257,9 +258,15 @@ export class Table {
 
   #apply(patch: Patch): void {
     const row = patch[0];
-    for (const key of this.patches.get(row)?.[3] ?? NO_ROWS) this.#patchedRowsByKey.get(key)?.delete(row);
-    for (const key of patch[3])
-      this.#patchedRowsByKey.set(key, (this.#patchedRowsByKey.get(key) ?? new Set<number>()).add(row));
+    const known = this.patches.get(row)?.[3] ?? NO_ROWS;
+    for (const key of known) {
+      if (!patch[3].includes(key))
+        this.#patchedRowsByKey.set(
+          key,
+          this.#patchedRowsByKey.get(key)!.filter((other) => other !== row),
+        );
+    }
+    for (const key of patch[3]) if (!known.includes(key)) addTo(this.#patchedRowsByKey, key, row);
     this.patches.set(row, patch);
     if (row >= this.#size) this.#size = row + 1;
   }

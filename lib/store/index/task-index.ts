@@ -50,7 +50,7 @@ function blankRow(uid: string): Record<ColumnName, number> {
 }
 
 /**
- * Every folded task at one tip. Changes stay in memory until `save`, so the same object serves
+ * Every folded task at one tip. Changes stay in memory until `stage`, so the same object serves
  * a transaction that must see its own writes, and a look at the past.
  */
 export class TaskIndex {
@@ -202,11 +202,13 @@ export class TaskIndex {
     }
   }
 
-  /** Writes the index as that of `tip`. Call it under the writers' lock, and only `close` afterwards. */
-  save(tip: string): void {
+  /** Writes the index, and returns the step that makes it that of a tip. Call both under the writers' lock. */
+  stage(): (tip: string) => void {
     this.record();
     const { format, project, scopes } = this;
-    this.#storage.save({ tip, format, project, scopes, twins: [...this.twins], fields: [...this.fields] });
+    const publish = this.#storage.stage();
+    return (tip) =>
+      publish?.({ tip, format, project, scopes, twins: [...this.twins], fields: [...this.fields] });
   }
 
   close(): void {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { addTo } from '../../model/collections.ts';
 import { foldCase } from '../../model/ids.ts';
 import type { Source, SourceRecord } from './source.ts';
@@ -10,6 +11,12 @@ function partsOf(id: string): { prefix: string; tail: string; isNumber: boolean 
   if (number) return { prefix, tail: number.replace(/(^|\.)0+(?=\d)/g, '$1'), isNumber: true };
   const dash = folded.indexOf('-');
   return { prefix: folded.slice(0, Math.max(dash, 0)), tail: folded.slice(dash + 1), isNumber: false };
+}
+
+/** The ways in which one Markdown file may name another. */
+function fileNamesOf({ place, title }: SourceRecord): string[] {
+  const stem = place.replace(/\.\w+$/, '');
+  return stem === place ? [] : [place, stem, basename(place), basename(stem), title];
 }
 
 interface LooseIndex {
@@ -63,7 +70,7 @@ export class LinkTargets {
       const { prefix, tail } = partsOf(record.id);
       loose.prefixes.add(prefix);
       addTo(loose.byTail, tail, record);
-      for (const name of new Set([...record.aliases, ...record.linkNames].map(foldCase)))
+      for (const name of new Set([...record.aliases, ...fileNamesOf(record)].map(foldCase)))
         addTo(loose.byName, name, record);
     }
     return loose;

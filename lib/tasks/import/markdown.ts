@@ -57,7 +57,6 @@ function recordOf(
     { place: path, id, source: name, title, body: fullBody },
     source.warnings,
   );
-  record.linkNames.push(path, stem, basename(path), basename(stem), record.title);
   return record;
 }
 

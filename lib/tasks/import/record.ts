@@ -140,7 +140,6 @@ export function recordFrom(entries: Entries, basics: RecordBasics, warnings: str
     priority: mapped(entries, 'priority', entries.take('priority'), nearestPriority),
     tags: entries.items('tags', 'labels', 'tag', 'label').map(nameOf),
     aliases: entries.items('aliases').map(nameOf),
-    linkNames: [],
     assignee: assigneeOf(entries),
     // Other trackers mean other things by these two.
     scope: isUid(uid) ? entries.text('scope') : undefined,

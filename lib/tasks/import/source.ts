@@ -30,8 +30,6 @@ export interface SourceRecord {
   priority: Priority;
   tags: string[];
   aliases: string[];
-  /** Other names by which links may point to it, such as its file's. */
-  linkNames: string[];
   assignee?: string | undefined;
   scope?: string | undefined;
   branch?: string | undefined;
