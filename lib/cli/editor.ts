@@ -4,7 +4,7 @@ import { ensureFolder, removeIfPresent, uniqueName } from '../git/files.ts';
 import { messageOf, NexusError } from '../model/errors.ts';
 import { repositoryOf, type Context } from '../store/context.ts';
 import { localFolder } from '../store/layout.ts';
-import { tipOf } from '../store/snapshot.ts';
+import { tipsOf } from '../store/snapshot.ts';
 import { readTextFile } from '../tasks/text-file.ts';
 import { runEditor } from './external.ts';
 
@@ -21,7 +21,7 @@ export async function inEditor<Result>(
   { initial, save, retry }: Editing<Result>,
 ): Promise<Result> {
   const repository = repositoryOf(context);
-  tipOf(repository);
+  tipsOf(repository);
   ensureFolder(localFolder(repository), repository.folderMode);
   const path = join(localFolder(repository), `EDIT-${uniqueName()}.md`);
   writeFileSync(path, initial);

@@ -19,7 +19,7 @@ export const QUERY_TERMS: [term: string, meaning: string][] = [
   ['assignee=none', 'Tasks that have no such value'],
   ['due<2027-03-01', 'Also `>`, `<=`, `>=` and `=`, on `due`, `defer`, `created` and `updated`'],
   ['updated>-2d', 'A date may be today, tomorrow, yesterday, +3d, -2w or -4h'],
-  ['is=ready', 'Also blocked, open, closed, overdue, conflicted and mine'],
+  ['is=ready', 'Also blocked, open, closed, overdue, conflicted, mine and private'],
   ['team=web', 'A custom field'],
   ['@triage', 'The query saved by `nexus config query.triage QUERY`'],
 ];

@@ -5,6 +5,7 @@ import { statIfPresent } from '../git/files.ts';
 import { LIMITS } from '../model/limits.ts';
 import { PRIORITIES } from '../model/vocabulary.ts';
 import type { Context } from '../store/context.ts';
+import { CURRENT_TASK } from '../store/current-task.ts';
 import { assertWithin, decodeText, readTextFile } from '../tasks/text-file.ts';
 import type { Call, Given, Options } from './command.ts';
 import { usageError } from './parse.ts';
@@ -38,6 +39,11 @@ export const ATTRIBUTE_OPTIONS = {
   field: { type: 'repeated', value: 'K=V', describe: 'Set a custom field; an empty value removes it' },
   here: { type: 'flag', describe: 'List it only on this branch' },
 } as const satisfies Options;
+
+/** The ids that were given or, with neither those nor a query, this worktree's task. */
+export function idsOrCurrent(ids: string[], where: string | undefined): string[] {
+  return ids.length === 0 && where === undefined ? [CURRENT_TASK] : ids;
+}
 
 /** Reads a file or, for `-`, stdin. It stops at the limit, as a pipe or a device may never end. */
 export async function readInput(

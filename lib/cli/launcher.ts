@@ -23,7 +23,10 @@ const command =
   words.includes('-h') || words.includes('--help')
     ? 'help'
     : /^[a-z]{1,16}$/.exec(words[commandPosition(words)] ?? '')?.[0];
-const variant = `${BUILD_ID}-${process.version}-${process.arch}-${command ?? ''}${argv.includes('--json') ? '-json' : ''}`;
+// Each hook runs code of its own.
+const form =
+  command === 'hooks' ? /^[a-z-]{1,20}$/.exec(words[3] ?? '')?.[0] : words.includes('--json') && 'json';
+const variant = [BUILD_ID, process.version, process.arch, command, form].filter(Boolean).join('-');
 const untrained = new Map<string, Script>();
 const loaded = new Map<string, unknown>();
 
@@ -47,7 +50,7 @@ function load(name: string): unknown {
   if (cachePath && (!cachedData || script.cachedDataRejected)) untrained.set(cachePath, script);
 
   const module = { exports: {} };
-  script.runInThisContext()(module, load, filename);
+  script.runInThisContext()(module, load, filename, __dirname);
   loaded.set(name, module.exports);
   return module.exports;
 }

@@ -15,6 +15,9 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   invalid_input: 2,
   lost_race: 3,
   timed_out: 3,
+  claimed: 3,
+  not_claimable: 3,
+  not_your_claim: 3,
 };
 
 function commandNamed(typed: string): [name: string, command: Promise<Command>] {
@@ -55,6 +58,7 @@ async function dispatch(words: string[], screen: Screen): Promise<Output> {
   const context = createContext({
     cwd: resolve(...(options.C ?? [])),
     author: options.author,
+    notify: (message) => screen.notify(message),
     progress: (activity, done, total) => screen.progress(activity, done, total),
   });
   return command.run({ context, args, options, screen, catalogue: { commands: COMMANDS, aliases: ALIASES } });

@@ -35,6 +35,15 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
     rm: async () => (await import('./commands/rm.ts')).rm,
     batch: async () => (await import('./commands/batch.ts')).batch,
   },
+  'work with others': {
+    sync: async () => (await import('./commands/sync.ts')).sync,
+    pull: async () => (await import('./commands/sync.ts')).pull,
+    push: async () => (await import('./commands/sync.ts')).push,
+    claim: async () => (await import('./commands/claim.ts')).claim,
+    heartbeat: async () => (await import('./commands/claim.ts')).heartbeat,
+    release: async () => (await import('./commands/claim.ts')).release,
+    publish: async () => (await import('./commands/publish.ts')).publish,
+  },
   'examine and take back changes': {
     log: async () => (await import('./commands/log.ts')).log,
     history: async () => (await import('./commands/history.ts')).history,
@@ -43,6 +52,7 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
   },
   'look after Nexus': {
     config: async () => (await import('./commands/config.ts')).config,
+    hooks: async () => (await import('./commands/hooks.ts')).hooks,
     export: async () => (await import('./commands/export.ts')).exportCommand,
     doctor: async () => (await import('./commands/doctor.ts')).doctorCommand,
     completion: async () => (await import('./commands/completion.ts')).completion,

@@ -1,6 +1,6 @@
 import type { Environment } from '../git/process.ts';
 import type { Output } from './command.ts';
-import { safeJson, safeLine, safeText } from './safe-text.ts';
+import { safeJson, safeLine, safeText } from '../model/safe-text.ts';
 import { isTerminal, STDERR, STDIN, STDOUT, writeAll } from './stream.ts';
 import { createStyle, type Style } from './style.ts';
 
@@ -19,6 +19,7 @@ export class Screen {
   #style: Style | undefined;
   #nextProgress = this.now + PROGRESS_DELAY_MS;
   #showsProgress = false;
+  readonly #notices: string[] = [];
 
   constructor(env: Environment) {
     this.#env = env;
@@ -56,6 +57,7 @@ export class Screen {
 
   async show(output: Output): Promise<void> {
     this.#clearProgress();
+    this.#flushNotices();
     if (this.#settings.json) return this.#showJson(output.json);
     const rows = this.isTerminal ? undefined : output.rows?.();
     const text = rows ? rows.map((cells) => cells.map(safeLine).join('\t')).join('\n') : output.text();
@@ -70,10 +72,20 @@ export class Screen {
     if (!this.#settings.json) writeAll(STDERR, `${this.#styleFor(isTerminal(STDERR)).dim(safeText(text))}\n`);
   }
 
+  /** Says something that happened on the way. With --json it waits, so that a failure's stderr stays one JSON value. */
+  notify(message: string): void {
+    this.#clearProgress();
+    this.#notices.push(message);
+    if (!this.#settings.json) this.#flushNotices();
+  }
+
   fail({ code, message, hint, data }: { code: string; message: string; hint: string; data: object }): void {
     this.#clearProgress();
     if (this.#settings.json)
-      return writeAll(STDERR, `${safeJson(JSON.stringify({ error: { code, message, hint, ...data } }))}\n`);
+      return writeAll(
+        STDERR,
+        `${safeJson(JSON.stringify({ error: { code, message, hint, ...data, ...(this.#notices.length > 0 && { notices: this.#notices }) } }))}\n`,
+      );
     const style = this.#styleFor(isTerminal(STDERR));
     const hintLines = safeText(hint).replaceAll('\n', '\n      ');
     writeAll(
@@ -88,6 +100,11 @@ export class Screen {
       writeAll(STDOUT, safeJson(JSON.stringify(value, null, 2)));
     } else writeAll(STDOUT, Buffer.isBuffer(json) ? json : JSON.stringify(json));
     writeAll(STDOUT, '\n');
+  }
+
+  #flushNotices(): void {
+    const lead = this.#styleFor(isTerminal(STDERR)).yellow('nexus:');
+    for (const message of this.#notices.splice(0)) writeAll(STDERR, `${lead} ${safeText(message)}\n`);
   }
 
   #styleFor(terminal: boolean): Style {

@@ -69,8 +69,9 @@ export class CatFile {
   async read(oid: string): Promise<GitObject> {
     if (!this.#prefetched && !this.#git && this.#expected.length > 0) {
       const prefetched = (this.#prefetched = new Map());
-      takeAnswers(tryGit(this.#place, ARGS, {}, `${this.#expected.join('\n')}\n`).stdout, (found, object) =>
-        prefetched.set(found, object),
+      takeAnswers(
+        tryGit(this.#place, ARGS, { input: `${this.#expected.join('\n')}\n` }).stdout,
+        (found, object) => prefetched.set(found, object),
       );
     }
     return this.#prefetched?.get(oid) ?? this.#ask(oid);

@@ -35,8 +35,10 @@ export function moveRef(repository: Repository, { name, from, to, reason, by }: 
     from ?? '',
   ];
   const { ok, stderr } = tryGit(repository, args, {
-    GIT_COMMITTER_NAME: by.name,
-    GIT_COMMITTER_EMAIL: by.email,
+    env: {
+      GIT_COMMITTER_NAME: by.name,
+      GIT_COMMITTER_EMAIL: by.email,
+    },
   });
   if (ok) return true;
 

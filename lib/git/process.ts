@@ -58,27 +58,32 @@ export function startGit(place: Place, args: string[], env: Environment = {}): R
 }
 
 /** Runs git to its end, for callers to whom failure is an answer. */
-export function tryGit(place: Place, args: string[], env: Environment = {}, input?: string): Outcome {
+export function tryGit(
+  place: Place,
+  args: string[],
+  options: { env?: Environment; input?: string | Buffer; timeout?: number } = {},
+): Outcome {
   const { error, status, stdout, stderr } = childProcess().spawnSync('git', argumentsFor(place, args), {
+    ...options,
     cwd: place.cwd,
-    env: { ...place.env, ...env },
-    input,
+    env: { ...place.env, ...options.env },
     maxBuffer: Infinity,
   });
-  // A git that stops reading early says why through its exit status.
-  if (error && systemCode(error) !== 'EPIPE')
+  // A git that stops reading early, or is stopped, says so through its exit status.
+  if (error && systemCode(error) !== 'EPIPE' && systemCode(error) !== 'ETIMEDOUT') {
     throw gitFailed(args, systemCode(error) === 'ENOENT' ? NOT_INSTALLED : error.message);
+  }
   return { ok: status === 0, stdout, stderr: stderr.toString() };
 }
 
-export function gitBytes(place: Place, args: string[], env: Environment = {}): Buffer {
-  const { ok, stdout, stderr } = tryGit(place, args, env);
+export function gitBytes(place: Place, args: string[], input: string | Buffer = ''): Buffer {
+  const { ok, stdout, stderr } = tryGit(place, args, { input });
   if (!ok) throw gitFailed(args, stderr);
   return stdout;
 }
 
-export function git(place: Place, args: string[], env: Environment = {}): string {
-  return gitBytes(place, args, env).toString().trimEnd();
+export function git(place: Place, args: string[], input?: string | Buffer): string {
+  return gitBytes(place, args, input).toString().trimEnd();
 }
 
 /** What git prints, or undefined if it fails. */

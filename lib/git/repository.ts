@@ -61,7 +61,7 @@ function searchForGit(cwd: string): Location | undefined {
 
 function askGitForLocation(cwd: string, env: Environment): Location | undefined {
   const args = ['rev-parse', '--absolute-git-dir'];
-  const { ok, stdout, stderr } = tryGit({ cwd, env }, args, { LC_ALL: 'C' });
+  const { ok, stdout, stderr } = tryGit({ cwd, env }, args, { env: { LC_ALL: 'C' } });
   if (!ok && /not a git repository \(/.test(stderr)) return undefined;
   if (!ok) throw gitFailed(args, stderr);
   const gitDir = resolve(stdout.toString().trimEnd());

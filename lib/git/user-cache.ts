@@ -7,6 +7,9 @@ import { askGit, type Place } from './process.ts';
 
 const QUERY = ['config', '-z', '--show-scope', '--get-regexp', '^((user|author)\\.(name|email)$|include)'];
 
+/** The files that point git at our hooks, and set nothing else. */
+const OWN_INCLUDES = /^(nexus\/hooks\.config|hooks-path\.config)$/;
+
 /** What the global and local settings depend on; undefined if the environment moves or overrides them. */
 function fingerprint({ env, gitDir, commonDir }: Place): string | undefined {
   if (
@@ -39,7 +42,10 @@ export function userSettings(place: Place): Record<string, unknown> {
   const entries = [...(askGit(place, QUERY) ?? '').matchAll(/([^\0]+)\0([^\0\n]+)\n?([^\0]*)/g)];
   const settings = Object.fromEntries(entries.map(([, , key, value]) => [key, value]));
   // The fingerprint covers neither the system's file nor included ones.
-  const isCovered = entries.every(([, scope, key]) => scope !== 'system' && !key!.startsWith('include'));
+  const isCovered = entries.every(
+    ([, scope, key, value]) =>
+      scope !== 'system' && (!key!.startsWith('include') || OWN_INCLUDES.test(value!)),
+  );
   try {
     if (stamp && isCovered && settings['user.name'] && settings['user.email'])
       replaceFile(path, JSON.stringify({ ...settings, stamp }));

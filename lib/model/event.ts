@@ -21,8 +21,8 @@ export interface Event {
   tx: string;
   /** Events that share a key are copies of one event. */
   key?: string;
-  /** Marks values as a source's rather than a person's. */
-  origin?: 'import';
+  /** Marks values as an imported source's or a commit's, rather than a person's. */
+  origin?: 'import' | 'commit';
   /** The transaction that this event compensates. */
   undoes?: string;
   /** The events that its author saw and replaces, by id or key. */

@@ -12,9 +12,12 @@ export interface Graph<Node> {
  * Makes a test of whether an open task waits for a dependency that is not done, itself or through its parents.
  * It remembers what it learns of parents, so use it only while the graph stays the same.
  */
-export function blockedTest<Node>(graph: Graph<Node>): (node: Node) => boolean {
+export function blockedTest<Node>(
+  graph: Graph<Node>,
+  isDone: (node: Node) => boolean,
+): (node: Node) => boolean {
   const known = new Map<Node, boolean>();
-  const isUnfinished = (dep: Node): boolean => graph.status(dep) !== 'done';
+  const isUnfinished = (dep: Node): boolean => !isDone(dep);
 
   return (node) => {
     if (!isOpen(graph.status(node))) return false;

@@ -1,5 +1,6 @@
 import { appendText } from './body.ts';
 import { causalOrder } from './causality.ts';
+import { asClaim } from './claim.ts';
 import { isTime, type Event } from './event.ts';
 import { asText, isObject, sameValue, type Json } from './json.ts';
 import { Registers, splitName } from './registers.ts';
@@ -25,6 +26,8 @@ export const CHANGE_TYPES = [
   'link',
   'alias',
   'field',
+  'claim',
+  'commit',
   'setting',
 ] as const;
 export type ChangeType = (typeof CHANGE_TYPES)[number];
@@ -66,6 +69,9 @@ function describe(register: string, from: Json, to: Json): Change | undefined {
       from: isObject(from) ? asText(from.text) : null,
       to: isObject(to) ? asText(to.text) : null,
     };
+  if (type === 'claim') return { type, from: asClaim(from)?.by ?? null, to: asClaim(to)?.by ?? null };
+  if (type === 'commit')
+    return { type, from: null, to: `${member.slice(0, 7)} ${(isObject(to) && asText(to.subject)) || ''}` };
   if (member === '') return { type, from, to };
   const [name, other] = type === 'link' ? splitName(member) : [undefined, member];
   return { type, ...(name && { name }), from: from && other, to: to && other };
@@ -84,6 +90,8 @@ export function changesBetween(before: Registers, after: Registers, subject: 'ta
     return change ? [change] : [];
   });
 }
+
+const isHeartbeat = ({ type, from, to }: Change): boolean => type === 'claim' && from === to;
 
 function entryOf(event: Event, change: Change): HistoryEntry {
   return { time: event.time, author: event.actor, transaction: event.tx, ...change };
@@ -123,7 +131,7 @@ export function historyOf(events: readonly Event[]): HistoryEntry[] {
       const change = describe(name, name === 'body' ? body || null : state.get(name), value);
       if (name === 'body') body = asText(value) ?? '';
       if (change?.type === 'note') entries.push(noteEntry(event, change, value));
-      else if (change && !isCreation) entries.push(entryOf(event, change));
+      else if (change && !isCreation && !isHeartbeat(change)) entries.push(entryOf(event, change));
     }
     state.apply(write);
   }

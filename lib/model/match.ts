@@ -44,6 +44,7 @@ function conditionTest<Node>(facts: Facts<Node>, condition: Condition): Test<Nod
     overdue: () => (node) =>
       open(node) && facts.date('due', node) !== 0 && endOf(facts.date('due', node)) < facts.now,
     conflicted: () => facts.facetsContain(facet('is', 'conflicted')),
+    private: () => facts.facetsContain(facet('is', 'private')),
     mine: () => anyOf(facts.viewer().map((name) => facts.facetsContain(facet('assignee', name)))),
   };
   return tests[condition]();

@@ -9,7 +9,16 @@ import { PRIORITIES, STATUSES } from './vocabulary.ts';
 export const DATE_KEYS = ['due', 'defer', 'created', 'updated'] as const;
 export type DateKey = (typeof DATE_KEYS)[number];
 
-export const CONDITIONS = ['ready', 'blocked', 'open', 'closed', 'overdue', 'conflicted', 'mine'] as const;
+export const CONDITIONS = [
+  'ready',
+  'blocked',
+  'open',
+  'closed',
+  'overdue',
+  'conflicted',
+  'mine',
+  'private',
+] as const;
 export type Condition = (typeof CONDITIONS)[number];
 
 const KEYS = [

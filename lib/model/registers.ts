@@ -6,6 +6,7 @@
  */
 import { foldBody, touchesBody, type Body } from './body.ts';
 import { byTimeThenId, causalOrder, type Write } from './causality.ts';
+import { asClaim } from './claim.ts';
 import { unique } from './collections.ts';
 import type { Event } from './event.ts';
 import type { Json } from './json.ts';
@@ -21,6 +22,9 @@ function winnerOf(name: string, heads: Write[]): Event {
     heads.map((head) => head.event),
     (event) => event.origin !== 'import',
   );
+  // A claim that the remote accepted beats one that it did not, in every register that the two wrote.
+  if (rivals.some((event) => asClaim(event.set!.claim)?.remote))
+    rivals = rivals.filter((event) => asClaim(event.set!.claim)?.remote !== false);
   if (SET_MEMBER.test(name)) rivals = prefer(rivals, (event) => event.set![name] !== null);
   return rivals.toSorted(byTimeThenId).at(-1)!;
 }

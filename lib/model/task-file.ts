@@ -52,6 +52,7 @@ export function renderTask(
   const add = (key: string, value: Json): void => {
     if (value !== null && !(Array.isArray(value) && value.length === 0)) frontMatter[key] = value;
   };
+  add('private', task.private || null);
   add('deleted', task.deleted || null);
   add('tags', task.tags);
   add('deps', task.deps.map(nameOf));
@@ -72,6 +73,10 @@ export function renderTask(
   add(
     'links',
     task.links.map((link) => ({ type: link.type, id: nameOf(link.uid) })),
+  );
+  add(
+    'commits',
+    task.commits.filter((link) => link.droppedBy === null).map((link) => link.sha),
   );
   add('fields', Object.keys(task.fields).length > 0 ? task.fields : null);
   add(

@@ -1,4 +1,6 @@
+import { asClaim, type Claim } from './claim.ts';
 import { compareText, isOneOf } from './collections.ts';
+import { foldCommitLinks, type CommitLink } from './commit-links.ts';
 import { isStoredDate } from './dates.ts';
 import { isTime } from './event.ts';
 import { isUid, isUsableId } from './ids.ts';
@@ -33,6 +35,13 @@ export interface Task {
   defer: string | null;
   scope: string | null;
   branch: string | null;
+  /** The worktree in which it was started, named as in a claim. */
+  worker: string | null;
+  claim: Claim | null;
+  /** Two clones have claimed it, each without seeing the other. */
+  contested: boolean;
+  commits: CommitLink[];
+  private: boolean;
   /** The name of the project that it was imported from. */
   source: string | null;
   aliases: string[];
@@ -62,6 +71,7 @@ export interface TaskSummary {
   defer: string | null;
   scope: string | null;
   branch: string | null;
+  claim: Pick<Claim, 'by' | 'until'> | null;
   private: boolean;
   blocked: boolean;
   ready: boolean;
@@ -103,7 +113,7 @@ function foldMembers(registers: Registers): Members {
 }
 
 /** Folds a task. A value of the wrong kind reads as unset, so no peer can make a task unreadable. */
-export function foldTask(uid: string, registers: Registers): Task | undefined {
+export function foldTask(uid: string, registers: Registers, isPrivate = false): Task | undefined {
   const first = registers.heads('created')[0]?.event ?? registers.writes[0]?.event;
   if (!first) return undefined;
   const valid = <T extends string>(name: string, test: (value: Json) => value is T): T | null => {
@@ -111,12 +121,13 @@ export function foldTask(uid: string, registers: Registers): Task | undefined {
     return test(value) ? value : null;
   };
   const created = valid('created', isTime) ?? first.time;
+  const status = valid('status', (value) => isOneOf(STATUSES, value)) ?? 'todo';
   const members = foldMembers(registers);
   return {
     uid,
     slug: valid('slug', isUsableId) ?? uid,
     title: asText(registers.get('title')) ?? '(untitled)',
-    status: valid('status', (value) => isOneOf(STATUSES, value)) ?? 'todo',
+    status,
     priority: valid('priority', (value) => isOneOf(PRIORITIES, value)) ?? 'normal',
     tags: members.tags,
     deps: members.deps,
@@ -126,6 +137,11 @@ export function foldTask(uid: string, registers: Registers): Task | undefined {
     defer: valid('defer', isStoredDate),
     scope: asText(registers.get('scope')),
     branch: asText(registers.get('branch')),
+    worker: asText(registers.get('worker')),
+    claim: status === 'in-progress' ? asClaim(registers.get('claim')) : null,
+    contested: registers.heads('claim').length > 1,
+    commits: foldCommitLinks(registers),
+    private: isPrivate,
     source: asText(registers.get('source')),
     aliases: members.aliases,
     links: members.links,
@@ -141,4 +157,10 @@ export function foldTask(uid: string, registers: Registers): Task | undefined {
       created,
     ),
   };
+}
+
+/** The uid of the task to which a register's value points, if it is an edge or a link. */
+export function pointedAt(name: string, value: Json): string | undefined {
+  if (name === 'parent') return asText(value) ?? undefined;
+  return value !== null && /^(dep|link)\//.test(name) ? name.slice(name.lastIndexOf('/') + 1) : undefined;
 }

@@ -1,18 +1,23 @@
+import { isTime } from '../model/event.ts';
+
 const MOST_NAMED = 20;
 
 /** What a commit in the ref says about itself. It never holds users' text, so a purge need not rewrite it. */
 export interface TransactionInfo {
   id: string;
   operation: string;
+  /** To the millisecond, which git's own dates are not. */
+  time: string;
   /** The first of the subjects that it changed. */
   subjects: string[];
   count: number;
   undoes?: string | undefined;
 }
 
-export function formatMessage({ id, operation, subjects, count, undoes }: TransactionInfo): string {
+export function formatMessage({ id, operation, time, subjects, count, undoes }: TransactionInfo): string {
   const trailers = [
     `Transaction: ${id}`,
+    `Time: ${time}`,
     `Subjects: ${subjects.slice(0, MOST_NAMED).join(' ')}`,
     `Count: ${count}`,
   ];
@@ -24,9 +29,11 @@ export function formatMessage({ id, operation, subjects, count, undoes }: Transa
 export function parseMessage(message: string): TransactionInfo | undefined {
   const trailer = (name: string): string | undefined => new RegExp(`^${name}: (.*)$`, 'm').exec(message)?.[1];
   const id = trailer('Transaction');
-  if (id === undefined) return undefined;
+  const time = trailer('Time');
+  if (id === undefined || !isTime(time)) return undefined;
   return {
     id,
+    time,
     operation: /^\S*/.exec(message)![0],
     subjects: trailer('Subjects')?.match(/\w+/g) ?? [],
     count: Number(trailer('Count')) || 0,

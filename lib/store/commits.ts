@@ -1,17 +1,20 @@
-import { git } from '../git/process.ts';
+import { logFields } from '../git/log.ts';
 import { worktreeName, type Repository } from '../git/repository.ts';
+import { compareText } from '../model/collections.ts';
 import { parseMessage, type TransactionInfo } from './commit-message.ts';
 import { TASKS_REF } from './layout.ts';
+import { repositoryFor, SIDES, type Side, type Tips } from './sides.ts';
 
-const FIELDS = ['%H', '%P', '%an', '%ae', '%at', '%gs', '%B'];
 const REFLOG_PAGE = 50;
 
+/** A transaction's commit in one store. One that changed both shared and private tasks has two. */
 export interface TransactionCommit extends TransactionInfo {
+  side: Side;
   commit: string;
   parent: string | undefined;
   author: string;
-  email: string;
-  time: string;
+  /** When listed from the reflog: whether it was made by hand in this worktree. */
+  isFromHere: boolean;
 }
 
 /** Marks a reflog entry as made by hand in this worktree. The reflog never leaves the clone. */
@@ -19,63 +22,75 @@ export function reflogMark(repository: Repository): string {
   return ` (in ${worktreeName(repository)})`;
 }
 
-/** Runs `git log`, unswayed by the user's settings for it. A commit that is no transaction has no `transaction`. */
-function log(
-  repository: Repository,
-  args: string[],
-): { reflog: string; transaction: TransactionCommit | undefined }[] {
-  const neutral = ['--no-show-signature', '--no-notes', '--no-mailmap', '--no-color', '--encoding=UTF-8'];
-  const output = git(repository, ['log', '-z', ...neutral, `--format=${FIELDS.join('%n')}`, ...args, '--']);
-  return output
-    .split('\0')
-    .filter(Boolean)
-    .map((record) => {
-      const [commit = '', parents = '', author = '', email = '', seconds, reflog = '', ...message] =
-        record.split('\n');
-      const info = parseMessage(message.join('\n'));
-      const time = new Date(Math.min(Number(seconds) * 1000, 8e15)).toISOString();
-      return {
-        reflog,
-        transaction: info && {
-          ...info,
-          commit,
-          parent: parents.split(' ')[0] || undefined,
-          author,
-          email,
-          time,
-        },
-      };
-    });
+/** Undefined stands for a commit that is no transaction, such as a merge. */
+function log(repository: Repository, side: Side, args: string[]): (TransactionCommit | undefined)[] {
+  const records = logFields(repositoryFor(repository, side), ['%H', '%P', '%an', '%gs'], args);
+  return records.map(([commit = '', parents = '', author = '', reflog = '', message = '']) => {
+    const info = parseMessage(message);
+    return (
+      info && {
+        ...info,
+        side,
+        commit,
+        parent: parents.split(' ')[0] || undefined,
+        author,
+        isFromHere: reflog.endsWith(reflogMark(repository)),
+      }
+    );
+  });
+}
+
+/** Interleaves the two stores' lists by time, keeping the order within each, which no wrong clock can upset. */
+function* newestFirst(lists: Iterable<TransactionCommit>[]): Generator<TransactionCommit> {
+  const sources = lists.map((list) => list[Symbol.iterator]());
+  const heads: (TransactionCommit | undefined)[] = sources.map((source) => source.next().value);
+  for (;;) {
+    const newest = heads
+      .filter((head) => head !== undefined)
+      .toSorted((a, b) => compareText(b.time, a.time))[0];
+    if (!newest) return;
+    yield newest;
+    const at = heads.indexOf(newest);
+    heads[at] = sources[at]!.next().value;
+  }
 }
 
 /** The transactions that `git log` lists for these arguments, newest first. */
-export function listTransactions(repository: Repository, args: string[]): TransactionCommit[] {
-  return log(repository, ['--no-merges', '--date-order', ...args]).flatMap(
-    ({ transaction }) => transaction ?? [],
-  );
+export function listTransactions(repository: Repository, tips: Tips, args: string[]): TransactionCommit[] {
+  const listOf = (side: Side): TransactionCommit[] =>
+    tips[side]
+      ? log(repository, side, ['--no-merges', '--date-order', ...args, tips[side]]).filter(
+          (found) => found !== undefined,
+        )
+      : [];
+  return [...newestFirst(SIDES.map(listOf))];
 }
 
-/** The transactions whose id starts with a prefix. */
-export function transactionsWithId(repository: Repository, prefix: string): TransactionCommit[] {
+/** The commits of the one transaction whose id starts with a prefix; none if no or several do. */
+export function transactionWithId(repository: Repository, tips: Tips, prefix: string): TransactionCommit[] {
   if (!/^[\da-f]{6,12}$/.test(prefix)) return [];
-  const most = prefix.length === 12 ? 1 : 2;
-  return listTransactions(repository, [
+  const found = listTransactions(repository, tips, [
     '--basic-regexp',
     `--grep=^Transaction: ${prefix}`,
-    `--max-count=${most}`,
-    TASKS_REF,
+    `--max-count=${prefix.length === 12 ? 1 : 2}`,
   ]);
+  return found.every(({ id }) => id === found[0]!.id) ? found : [];
 }
 
-/** The transactions that this clone has moved its ref to, newest first. */
-export function* reflogTransactions(
-  repository: Repository,
-): Generator<TransactionCommit & { isFromHere: boolean }> {
+function* reflogOf(repository: Repository, side: Side): Generator<TransactionCommit> {
   for (let skip = 0, size = REFLOG_PAGE; ; skip += size, size *= 4) {
-    const page = log(repository, ['--walk-reflogs', `--skip=${skip}`, `--max-count=${size}`, TASKS_REF]);
-    for (const { reflog, transaction } of page) {
-      if (transaction) yield { ...transaction, isFromHere: reflog.endsWith(reflogMark(repository)) };
-    }
+    const page = log(repository, side, [
+      '--walk-reflogs',
+      `--skip=${skip}`,
+      `--max-count=${size}`,
+      TASKS_REF,
+    ]);
+    yield* page.filter((found) => found !== undefined);
     if (page.length < size) return;
   }
+}
+
+/** The transactions that this clone has moved its refs to, newest first. */
+export function reflogTransactions(repository: Repository, tips: Tips): Iterable<TransactionCommit> {
+  return newestFirst(SIDES.filter((side) => tips[side]).map((side) => reflogOf(repository, side)));
 }

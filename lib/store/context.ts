@@ -14,6 +14,8 @@ export interface Context {
   randomHex(length: number): string;
   /** Hears how long work is getting on. */
   progress?(activity: string, done: number, total: number): void;
+  /** Hears of things that happened on the way, such as a claim that was lost in a merge. */
+  notify?(message: string): void;
   /** Ends a wait. */
   signal?: AbortSignal;
 }
@@ -43,4 +45,14 @@ export function repositoryOf(context: Context): Repository {
 
 export function actorOf(context: Context, place: Place): Identity {
   return identify(place, context.author);
+}
+
+/** Who signs merges and notes. They say nothing of their own, so they need not wait for a git identity. */
+export function houseActor(context: Context, place: Place): Identity {
+  try {
+    return actorOf(context, place);
+  } catch (error) {
+    if (error instanceof NexusError && error.code === 'no_identity') return { name: 'Nexus', email: '' };
+    throw error;
+  }
 }

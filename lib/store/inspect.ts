@@ -1,15 +1,9 @@
-import { diffTrees } from '../git/diff-tree.ts';
-import { parseEvents } from '../model/event.ts';
 import { parseObject, sameValue } from '../model/json.ts';
-import { foldProject } from '../model/project.ts';
-import { Registers } from '../model/registers.ts';
 import { facetsOf, wordsOf } from '../model/search-text.ts';
-import { foldTask } from '../model/task.ts';
+import { refreshIndex } from './index/refresh.ts';
 import { TaskIndex } from './index/task-index.ts';
-import { PROJECT } from './layout.ts';
 import { isIntact } from './seal.ts';
 import { withFiles } from './snapshot.ts';
-import { eventsDifferences, forEachContent } from './stored-events.ts';
 import { View } from './view.ts';
 
 export interface Inspection {
@@ -39,29 +33,17 @@ function countMisindexed(view: View, fresh: View): number {
 
 /** Reads every event from git, and holds the index against what they fold to. */
 export function inspectStore(view: View): Promise<Inspection> {
-  return withFiles(view, async ({ objects }) => {
+  return withFiles(view, async (stores) => {
     const inspection: Inspection = { malformed: [], unknown: [], misindexed: 0 };
     const fresh = TaskIndex.empty(view.repository);
-    const files = eventsDifferences(diffTrees(objects, undefined, view.index.tip));
-    await forEachContent(
-      objects,
-      files,
-      ({ after }) => after,
-      ({ path, subject }, content, done) => {
-        const text = content?.toString() ?? '';
-        const { events, unknown, malformed } = parseEvents(text);
-        const known = new Set<unknown>(events.map(({ id }) => id));
-        const altered = text
-          .split('\n')
-          .filter((line) => !isIntact(line) && known.has(parseObject(line)?.id)).length;
-        if (malformed + altered > 0) inspection.malformed.push({ path, count: malformed + altered });
-        if (unknown > 0) inspection.unknown.push({ path, count: unknown });
-
-        if (subject === PROJECT) fresh.project = foldProject(Registers.of(events));
-        else fresh.put(subject, foldTask(subject, Registers.of(events)));
-        view.context.progress?.('Checking tasks', done, files.length);
-      },
-    );
+    await refreshIndex(view.context, stores, fresh, (path, text, { events, unknown, malformed }) => {
+      const known = new Set<unknown>(events.map(({ id }) => id));
+      const altered = text
+        .split('\n')
+        .filter((line) => !isIntact(line) && known.has(parseObject(line)?.id)).length;
+      if (malformed + altered > 0) inspection.malformed.push({ path, count: malformed + altered });
+      if (unknown > 0) inspection.unknown.push({ path, count: unknown });
+    });
     inspection.misindexed = countMisindexed(
       view,
       new View({ ...view.context, now: () => view.now }, view.repository, fresh),

@@ -1,25 +1,25 @@
 /** Merges two tips by union. It needs no common ancestor, never stops on a conflict, and makes no event. */
+import { isAncestor } from '../git/branches.ts';
 import { CommitFiles, type FileChange } from '../git/commit-files.ts';
 import { writeCommit } from '../git/commit.ts';
 import { diffTrees, type FileDifference } from '../git/diff-tree.ts';
 import type { Identity } from '../git/identity.ts';
 import { moveRef } from '../git/move-ref.ts';
 import { withObjects, type Objects } from '../git/objects.ts';
-import { tryGit } from '../git/process.ts';
 import { readRef } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { isFile, type Entry } from '../git/tree.ts';
 import { assertSupported, parseFormat, type Format } from '../model/format.ts';
 import { renderTask } from '../model/task-file.ts';
 import { foldTask } from '../model/task.ts';
-import { actorOf, type Context } from './context.ts';
+import { houseActor, type Context } from './context.ts';
 import { FORMAT_PATH, PROJECT, PURGED_PATH, renderingPath, subjectOfEvents, TASKS_REF } from './layout.ts';
 import { linesOf, unionOfLines } from './lines.ts';
 import { Purged } from './purged.ts';
 import { registersIn } from './stored-events.ts';
 import { untilLanded } from './write.ts';
 
-interface Side {
+interface Tip {
   tip: string;
   format: Format;
   purged: Buffer | undefined;
@@ -32,17 +32,13 @@ interface Outcome extends FileDifference {
   arbitrary?: boolean;
 }
 
-async function sideOf(objects: Objects, tip: string): Promise<Side> {
+async function readTip(objects: Objects, tip: string): Promise<Tip> {
   const [format, purged] = await new CommitFiles(objects, tip).read([FORMAT_PATH, PURGED_PATH]);
   return { tip, format: parseFormat(format?.toString()), purged };
 }
 
-export function isAncestor(repository: Repository, ancestor: string, descendant: string): boolean {
-  return tryGit(repository, ['merge-base', '--is-ancestor', ancestor, descendant]).ok;
-}
-
 /** The rule for a collision that the format gives no meaning to. */
-export function greater(a: Entry, b: Entry): Entry {
+function greater(a: Entry, b: Entry): Entry {
   return a.oid + a.mode > b.oid + b.mode ? a : b;
 }
 
@@ -126,7 +122,7 @@ export async function mergeTips(
 ): Promise<string> {
   const { repository } = objects;
   if (ourTip === theirTip || isAncestor(repository, theirTip, ourTip)) return ourTip;
-  const [ours, theirs] = await Promise.all([sideOf(objects, ourTip), sideOf(objects, theirTip)]);
+  const [ours, theirs] = await Promise.all([readTip(objects, ourTip), readTip(objects, theirTip)]);
   assertSupported(theirs.format, 'read');
 
   const purges = unionOfLines(ours.purged, theirs.purged);
@@ -171,11 +167,11 @@ export function mergeIntoStore(
   repository: Repository,
   theirs: string,
 ): Promise<{ from: string | undefined; to: string }> {
-  const by = actorOf(context, repository);
+  const by = houseActor(context, repository);
   return untilLanded(repository, () =>
     withObjects(repository, theirs, async (objects) => {
       const from = readRef(repository, TASKS_REF);
-      if (from === undefined) assertSupported((await sideOf(objects, theirs)).format, 'read');
+      if (from === undefined) assertSupported((await readTip(objects, theirs)).format, 'read');
       const to = from === undefined ? theirs : await mergeTips(objects, from, theirs, by, context.now());
       const landed =
         to === from || moveRef(repository, { name: TASKS_REF, from, to, reason: 'nexus merge', by });

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { NexusError } from '../model/errors.ts';
 import type { Context } from './context.ts';
+import { takeArrivals } from './remote/arrivals.ts';
 
 export type Surface = 'cli' | 'http' | 'mcp';
 export const EVERY_SURFACE: readonly Surface[] = ['cli', 'http', 'mcp'];
@@ -11,6 +12,8 @@ export interface Definition<Schema extends v.GenericSchema> {
   name: string;
   input: Schema;
   surfaces: readonly Surface[];
+  /** It deals with remotes itself. Any other first takes in what a plain `git fetch` has brought. */
+  transfers?: boolean;
 }
 
 /** One thing that Nexus does. Every surface calls the same one, and so gets the same checks. */
@@ -48,7 +51,10 @@ export function defineOperation<Schema extends v.GenericSchema, Output>(
     run: (context: Context, input: v.InferOutput<Schema>) => Output | Promise<Output>;
   },
 ): Operation<Schema, Output> {
-  const invoke = async (context: Context, input: unknown): Promise<Output> =>
-    definition.run(context, validate(definition.name, definition.input, input));
+  const invoke = async (context: Context, input: unknown): Promise<Output> => {
+    const valid = validate(definition.name, definition.input, input);
+    if (!definition.transfers) await takeArrivals(context);
+    return definition.run(context, valid);
+  };
   return Object.assign(invoke, { definition, invoke });
 }

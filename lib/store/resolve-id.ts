@@ -1,10 +1,13 @@
+import type { Repository } from '../git/repository.ts';
 import { NexusError } from '../model/errors.ts';
 import { foldCase, isUidPrefix, withSuffix } from '../model/ids.ts';
 import { suggest } from '../model/suggest.ts';
+import { CURRENT_TASK, currentTask } from './current-task.ts';
 import type { TaskIndex } from './index/task-index.ts';
 
 /** The part of a view that naming needs. */
 interface Named {
+  repository: Repository;
   index: TaskIndex;
   ids(rows: readonly number[]): string[];
   select(among: 'all'): number[];
@@ -52,6 +55,7 @@ function unknown(tasks: Named, id: string): NexusError {
 export function resolveId(tasks: Named, typed: string, among: 'live' | 'deleted too'): number {
   const { index } = tasks;
   const id = typed.trim();
+  if (id === CURRENT_TASK) return currentTask(tasks.repository, index);
   let deleted: number[] = [];
   for (const rows of readingsOf(index, foldCase(id))) {
     const live = rows.filter((row) => index.isLive(row));
@@ -69,6 +73,15 @@ export function resolveId(tasks: Named, typed: string, among: 'live' | 'deleted 
   }
   if (deleted.length > 1) throw ambiguous(tasks, id, deleted);
   return deleted[0]!;
+}
+
+/** The one live task that a name surely means, with no error where there is none. */
+export function findId(index: TaskIndex, id: string): number | undefined {
+  for (const rows of readingsOf(index, foldCase(id))) {
+    const live = rows.filter((row) => index.isLive(row));
+    if (live.length > 0) return live.length === 1 ? live[0] : undefined;
+  }
+  return undefined;
 }
 
 /** Whether a live task other than the one in row `except` answers to a name. */

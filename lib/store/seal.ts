@@ -11,16 +11,15 @@ export type Content = Pick<Event, 'set' | 'text'>;
 
 /**
  * Gives an event its id, which is the digest of its line without the id.
- * One that other clones may derive too, for the subject `derivedFor`, also gets a key that leaves out who and when.
+ * One that other clones may derive too also gets a key, which is the digest of what `keyFor` says of its content.
  */
 export function seal(
   head: Omit<Event, 'id' | 'key' | keyof Content>,
   content: Content,
-  derivedFor?: string,
+  keyFor?: (members: string) => string,
 ): { event: Event; line: string } {
   const members = JSON.stringify(content).slice(1, -1);
-  const key =
-    derivedFor === undefined ? undefined : digest(`${derivedFor}\n${head.over?.join() ?? ''}\n${members}`);
+  const key = keyFor && digest(keyFor(members));
   const start = `${JSON.stringify(head).slice(0, -1)},${key ? `"key":"${key}",` : ''}${members}`;
   const id = digest(`${start}}`);
   return { event: Object.assign(head, { key, id }, content), line: `${start},"id":"${id}"}` };

@@ -1,26 +1,26 @@
-import type { CommitFiles } from '../git/commit-files.ts';
-import { askGit } from '../git/process.ts';
-import { readRef } from '../git/refs.ts';
 import { searchForStandalone, type Repository } from '../git/repository.ts';
 import { NexusError, systemCode } from '../model/errors.ts';
+import type { Event } from '../model/event.ts';
 import { assertSupported } from '../model/format.ts';
 import { repositoryOf, type Context } from './context.ts';
 import { IndexDamaged } from './index/index-file.ts';
 import { TaskIndex } from './index/task-index.ts';
 import { TASKS_REF } from './layout.ts';
 import { lockIfFree } from './lock.ts';
+import { readTips, sameTips, type Tips } from './sides.ts';
+import type { Stores } from './stores.ts';
 import { View } from './view.ts';
 
-export function tipOf(repository: Repository): string {
-  const tip = readRef(repository, TASKS_REF);
-  if (tip !== undefined) return tip;
+export function tipsOf(repository: Repository): Tips {
+  const tips = readTips(repository);
+  if (tips.shared ?? tips.private) return tips;
   const standalone = repository.standalone ? undefined : searchForStandalone(repository.cwd);
   throw new NexusError(
     'not_initialized',
     `Nexus is not set up in ${repository.root}`,
     standalone
       ? `To bring in the standalone tasks, run: git fetch ${standalone.gitDir} ${TASKS_REF}:${TASKS_REF}`
-      : 'Run `nexus init`. It also fetches the tasks that the remote has.',
+      : 'Run `nexus init`. In a clone, that also fetches the tasks that the remote has.',
   );
 }
 
@@ -33,21 +33,43 @@ export function ifWritable(work: () => void): void {
   }
 }
 
-/** Lends out the index at `tip`. If it proves damaged on the way, `use` runs again on one built afresh. */
+async function catchUp(
+  context: Context,
+  repository: Repository,
+  index: TaskIndex,
+  tips: Tips,
+): Promise<void> {
+  const [{ withStores }, { refreshIndex }] = await Promise.all([
+    import('./stores.ts'),
+    import('./index/refresh.ts'),
+  ]);
+  const isRebuild = sameTips(index.tips, {});
+  try {
+    await withStores(repository, tips, (stores) =>
+      refreshIndex(context, stores, index, (path, _, { malformed }) => {
+        if (malformed > 0)
+          context.notify?.(`passed over ${malformed} malformed event(s) in ${path}; see \`nexus doctor\``);
+      }),
+    );
+  } catch (error) {
+    // The tips that the index was built from may have been pruned since.
+    throw error instanceof NexusError && error.code === 'git_failed' && !isRebuild
+      ? new IndexDamaged()
+      : error;
+  }
+}
+
+/** Lends out the index at `tips`. If it proves damaged on the way, `use` runs again on one built afresh. */
 export async function withIndex<T>(
   context: Context,
   repository: Repository,
-  tip: string,
+  tips: Tips,
   use: (index: TaskIndex, refreshed: boolean) => T | Promise<T>,
 ): Promise<T> {
   const attempt = async (index: TaskIndex): Promise<T> => {
     try {
-      const stale = index.tip !== tip;
-      // The tip that the index was built from may have been pruned since.
-      if (stale && index.tip && askGit(repository, ['cat-file', '-e', `${index.tip}^{tree}`]) === undefined) {
-        throw new IndexDamaged();
-      }
-      if (stale) await (await import('./index/refresh.ts')).refreshIndex(context, repository, index, tip);
+      const stale = !sameTips(index.tips, tips);
+      if (stale) await catchUp(context, repository, index, tips);
       assertSupported(index.format, 'read');
       return await use(index, stale);
     } finally {
@@ -62,32 +84,40 @@ export async function withIndex<T>(
   }
 }
 
-/** Reads the tasks as they are now or, given `at`, as they were at that revision or date. Readers never wait. */
+export interface Viewpoint {
+  /** A revision or a date, to see the tasks as they were then. */
+  at?: string | undefined;
+  /** A branch to look from, in place of the checked-out one. */
+  worktree?: string | undefined;
+}
+
+/** Reads the tasks. Readers never wait. */
 export async function read<T>(
   context: Context,
   use: (view: View) => T | Promise<T>,
-  at?: string,
+  { at, worktree }: Viewpoint = {},
 ): Promise<T> {
   const repository = repositoryOf(context);
-  const now = tipOf(repository);
-  const tip = at === undefined ? now : (await import('./revision.ts')).resolveTip(context, repository, at);
-  return withIndex(context, repository, tip, async (index, refreshed) => {
+  const now = tipsOf(repository);
+  const tips =
+    at === undefined ? now : (await import('./revision.ts')).resolveTips(context, repository, now, at);
+  return withIndex(context, repository, tips, async (index, refreshed) => {
     try {
-      return await use(new View(context, repository, index));
+      return await use(new View(context, repository, index, worktree));
     } catch (error) {
       refreshed &&= !(error instanceof IndexDamaged);
       throw error;
     } finally {
-      if (refreshed && tip === now) keepIndex(repository, index, tip);
+      if (refreshed && tips === now) keepIndex(repository, index);
     }
   });
 }
 
-function keepIndex(repository: Repository, index: TaskIndex, tip: string): void {
+function keepIndex(repository: Repository, index: TaskIndex): void {
   ifWritable(() => {
     const release = lockIfFree(repository);
     try {
-      if (release) index.stage()(tip);
+      if (release) index.stage()(index.tips);
     } finally {
       release?.();
     }
@@ -95,12 +125,12 @@ function keepIndex(repository: Repository, index: TaskIndex, tip: string): void 
 }
 
 /** Lends out the files behind a view, for what the index does not hold: events and their history. */
-export async function withFiles<T>(view: View, use: (files: CommitFiles) => Promise<T>): Promise<T> {
-  const [{ withObjects }, { CommitFiles }] = await Promise.all([
-    import('../git/objects.ts'),
-    import('../git/commit-files.ts'),
-  ]);
-  return withObjects(view.repository, view.index.tip, (objects) =>
-    use(new CommitFiles(objects, view.index.tip)),
+export async function withFiles<T>(view: View, use: (stores: Stores) => Promise<T>): Promise<T> {
+  return (await import('./stores.ts')).withStores(view.repository, view.index.tips, use);
+}
+
+export function eventsOf(view: View, row: number): Promise<Event[]> {
+  return withFiles(view, (stores) =>
+    stores.events(view.index.isPrivate(row) ? 'private' : 'shared', view.index.uidOf(row)),
   );
 }

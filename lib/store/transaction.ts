@@ -1,25 +1,30 @@
-import type { CommitFiles, FileChange } from '../git/commit-files.ts';
+import type { FileChange } from '../git/commit-files.ts';
 import type { Identity } from '../git/identity.ts';
-import { unique } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
+import { NexusError } from '../model/errors.ts';
 import { EVENT_VERSION, type Event, type Values } from '../model/event.ts';
 import { UID_LENGTH } from '../model/ids.ts';
 import { sameValue } from '../model/json.ts';
 import { foldProject } from '../model/project.ts';
 import { Registers } from '../model/registers.ts';
 import { renderTask } from '../model/task-file.ts';
-import { foldTask, type Task } from '../model/task.ts';
+import { foldTask, pointedAt, type Task } from '../model/task.ts';
 import type { Context } from './context.ts';
 import type { TaskIndex } from './index/task-index.ts';
 import { eventsPath, PROJECT, renderingPath } from './layout.ts';
 import { unionOfLines } from './lines.ts';
+import { readSettings } from './local-state.ts';
 import { seal, type Content } from './seal.ts';
+import type { Side } from './sides.ts';
 import { eventsIn } from './stored-events.ts';
+import type { Stores } from './stores.ts';
 import { View } from './view.ts';
 
 const TRANSACTION_ID_LENGTH = 12;
 
 /** A subject that the transaction has loaded, and what it adds to it. */
 interface Draft {
+  side: Side;
   stored: Buffer | undefined;
   added: string[];
   events: Event[];
@@ -31,6 +36,10 @@ interface Draft {
 export interface Provenance extends Partial<Pick<Event, 'time' | 'actor' | 'origin' | 'undoes'>> {
   /** Other clones may derive the same event, so it gets a key. */
   derived?: boolean;
+  /** What it is derived from, such as a commit. Its key is then of this alone, whatever the clone had seen. */
+  cause?: string;
+  /** Writes even the values that are the same, so that it supersedes all their heads. */
+  settling?: boolean;
   /** What its author saw, if that was an earlier state. Later writes then merge with it as concurrent ones. */
   over?: string[];
 }
@@ -41,45 +50,93 @@ export class Transaction {
   readonly context: Context;
   readonly actor: Identity;
   readonly index: TaskIndex;
-  readonly files: CommitFiles;
+  readonly stores: Stores;
   readonly startedAt: number;
   /** The transaction that this one undoes. */
   undoes: string | undefined;
+  /** Runs once the changes, if there are any, are durable, and still in the writers' queue. */
+  onceLanded: (() => void) | undefined;
   readonly #drafts = new Map<string, Draft>();
   readonly #changed = new Set<string>();
-  readonly #otherFiles: FileChange[] = [];
+  readonly #otherFiles: Record<Side, FileChange[]> = { shared: [], private: [] };
+  #defaultSide: Side | undefined;
   /** Only the subject in hand stays folded, which spares much of the memory of a large import. */
   #folded: { subject: string; registers: Registers } | undefined;
+  #hasPrivate = false;
   #creations = 0;
   #view: View | undefined;
 
-  constructor(context: Context, actor: Identity, index: TaskIndex, files: CommitFiles) {
+  constructor(context: Context, actor: Identity, index: TaskIndex, stores: Stores) {
     this.id = context.randomHex(TRANSACTION_ID_LENGTH);
     this.context = context;
     this.actor = actor;
     this.index = index;
-    this.files = files;
+    this.stores = stores;
     this.startedAt = context.now();
   }
 
   get view(): View {
-    return (this.#view ??= new View(this.context, this.files.objects.repository, this.index));
+    return (this.#view ??= new View(this.context, this.stores.repository, this.index));
   }
 
-  get changedSubjects(): string[] {
-    return [...this.#changed];
+  /** Where a new task goes. */
+  get defaultSide(): Side {
+    const { tips, repository } = this.stores;
+    return (this.#defaultSide ??=
+      tips.private && (!tips.shared || readSettings(repository).private) ? 'private' : 'shared');
   }
 
-  get changeCount(): number {
-    return this.#changed.size * 2 + this.#otherFiles.length;
+  changedSubjects(side?: Side): string[] {
+    return [...this.#changed].filter(
+      (subject) => side === undefined || this.#drafts.get(subject)!.side === side,
+    );
   }
 
-  /** Reads subjects from git, never from the index, so that a damaged index cannot damage them. Other methods need it first. */
-  async load(subjects: readonly string[]): Promise<void> {
+  /** About how many files change, in one store or in both. */
+  changeCount(side?: Side): number {
+    const others = side
+      ? this.#otherFiles[side].length
+      : this.#otherFiles.shared.length + this.#otherFiles.private.length;
+    return this.changedSubjects(side).length * 2 + others;
+  }
+
+  /**
+   * Reads subjects from git, never from the index, so that a damaged index cannot damage them. Other methods need it first.
+   * One that does not exist yet will go to `newSide`.
+   */
+  async load(subjects: readonly string[], newSide?: Side): Promise<void> {
     const wanted = unique(subjects).filter((subject) => !this.#drafts.has(subject));
-    if (wanted.length === 0) return;
-    for (const [at, stored] of (await this.files.read(wanted.map(eventsPath))).entries())
-      this.#start(wanted[at]!, stored);
+    const sideOf = (subject: string): Side => {
+      const row =
+        subject !== PROJECT && (this.stores.tips.private || newSide === 'private')
+          ? this.index.rowOf(subject)
+          : undefined;
+      return row === undefined
+        ? (newSide ?? this.defaultSide)
+        : this.index.isPrivate(row)
+          ? 'private'
+          : 'shared';
+    };
+    for (const [side, group] of groupBy(wanted, sideOf)) {
+      for (const [at, stored] of (await this.stores.files(side).read(group.map(eventsPath))).entries())
+        this.#start(group[at]!, side, stored);
+    }
+    if (wanted.includes(PROJECT)) this.#drafts.get(PROJECT)!.events = await this.stores.projectEvents();
+  }
+
+  /** Moves private tasks to the shared store as these values, with none of their history. */
+  publish(valuesByUid: Map<string, Values>): void {
+    for (const uid of valuesByUid.keys()) {
+      for (const path of [eventsPath(uid), renderingPath(uid)])
+        this.putFile('private', { path, to: undefined });
+      this.#start(uid, 'shared', undefined);
+    }
+    this.#folded = undefined;
+    for (const [uid, values] of valuesByUid) this.set(uid, values);
+  }
+
+  sideOf(subject: string): Side {
+    return this.#drafts.get(subject)!.side;
   }
 
   registers(subject: string): Registers {
@@ -89,11 +146,11 @@ export class Transaction {
   }
 
   /** Makes a task from the values that `valuesFor` gives for its new uid. */
-  create(valuesFor: (uid: string) => Values): string {
+  create(valuesFor: (uid: string) => Values, side = this.defaultSide): string {
     let uid: string;
     do uid = this.context.randomHex(UID_LENGTH);
     while (this.index.rowOf(uid) !== undefined);
-    this.#start(uid, undefined);
+    this.#start(uid, side, undefined);
     // A millisecond apart, so that tasks made together list in the order in which they were given.
     const time = new Date(this.startedAt + this.#creations++).toISOString();
     this.set(uid, { ...valuesFor(uid), created: time }, { time });
@@ -103,7 +160,8 @@ export class Transaction {
   /** Writes the values that differ, as one event. Returns whether any did. */
   set(subject: string, values: Values, provenance: Provenance = {}): boolean {
     const registers = this.registers(subject);
-    const settles = (name: string): boolean => name === 'body' && registers.body.conflicted;
+    const settles = (name: string): boolean =>
+      provenance.settling ?? (name === 'body' && registers.body.conflicted);
     const given = Object.keys(values);
     const names = given.filter((name) => !sameValue(registers.get(name), values[name]) || settles(name));
     if (names.length === 0) return false;
@@ -131,33 +189,51 @@ export class Transaction {
     const union = unionOfLines(draft.stored, content);
     if (union.length === unionOfLines(draft.stored).length) return false;
     draft.stored = union;
-    draft.events = eventsIn(Buffer.from(this.#contentOf(draft)));
+    const known = new Set(draft.events.map(({ id }) => id));
+    draft.events = [...draft.events, ...eventsIn(content).filter(({ id }) => !known.has(id))];
     this.#refold(subject, draft);
     return true;
   }
 
-  putFile(change: FileChange): void {
-    this.#otherFiles.push(change);
+  putFile(side: Side, change: FileChange): void {
+    this.#otherFiles[side].push(change);
   }
 
-  /** The files to write. It lets go of each subject as it passes, so it ends the transaction. */
-  *changes(): Generator<FileChange> {
-    yield* this.#otherFiles;
+  /** The files to write to a store. It lets go of each subject as it passes, so it ends the transaction. */
+  *changes(side: Side, subjects: readonly string[]): Generator<FileChange> {
+    yield* this.#otherFiles[side];
     // In path order, which fast-import handles fastest.
-    for (const [at, subject] of this.changedSubjects.toSorted().entries()) {
+    for (const [at, subject] of subjects.toSorted().entries()) {
       const draft = this.#drafts.get(subject)!;
       yield { path: eventsPath(subject), to: this.#contentOf(draft) };
       if (draft.task) yield { path: renderingPath(subject), to: renderTask(draft.task) };
       // Done here, it overlaps with git's work on the files so far.
       if (draft.row !== undefined) this.index.record([draft.row]);
       this.#drafts.delete(subject);
-      this.context.progress?.('Writing tasks', at + 1, this.#changed.size);
+      this.context.progress?.('Writing tasks', at + 1, subjects.length);
     }
   }
 
-  #start(subject: string, stored: Buffer | undefined): void {
+  #start(subject: string, side: Side, stored: Buffer | undefined): void {
     const events = eventsIn(stored);
-    this.#drafts.set(subject, { stored, added: [], events });
+    this.#hasPrivate ||= side === 'private';
+    this.#drafts.set(subject, { side, stored, added: [], events });
+  }
+
+  /** Others would see a link to a task that they can never have. */
+  #assertNoPrivateTarget(values: Values): void {
+    for (const [name, value] of Object.entries(values)) {
+      const uid = pointedAt(name, value);
+      const row = uid ? this.index.rowOf(uid) : undefined;
+      if (row === undefined || !this.index.isPrivate(row) || this.#drafts.get(uid!)?.side === 'shared')
+        continue;
+      const id = this.view.id(row);
+      throw new NexusError(
+        'private_task',
+        `a shared task cannot point to ${id}, which is private`,
+        `Share it first with \`nexus publish ${id}\`.`,
+      );
+    }
   }
 
   #contentOf({ stored, added }: Draft): string | Buffer {
@@ -168,6 +244,13 @@ export class Transaction {
   #write(subject: string, names: string[], content: Content, provenance: Provenance): void {
     const draft = this.#drafts.get(subject)!;
     const over = provenance.over ?? this.registers(subject).headNames(names);
+    if (draft.side === 'shared' && content.set && (this.index.tips.private || this.#hasPrivate))
+      this.#assertNoPrivateTarget(content.set);
+    const { cause, derived } = provenance;
+    const keyFor =
+      cause || derived
+        ? (members: string) => `${subject}\n${cause ?? `${over.join()}\n${members}`}`
+        : undefined;
     const { event, line } = seal(
       {
         time: provenance.time ?? this.nextTime(subject),
@@ -181,7 +264,7 @@ export class Transaction {
         over: over.length > 0 ? over : undefined,
       },
       content,
-      provenance.derived ? subject : undefined,
+      keyFor,
     );
     draft.added.push(line);
     draft.events.push(event);
@@ -191,7 +274,11 @@ export class Transaction {
   #refold(subject: string, draft: Draft): void {
     this.#folded = undefined;
     if (subject === PROJECT) this.index.project = foldProject(this.registers(subject));
-    else draft.row = this.index.put(subject, (draft.task = foldTask(subject, this.registers(subject))));
+    else
+      draft.row = this.index.put(
+        subject,
+        (draft.task = foldTask(subject, this.registers(subject), draft.side === 'private')),
+      );
     this.#changed.add(subject);
     this.#view = undefined;
   }

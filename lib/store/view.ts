@@ -1,11 +1,12 @@
+import { recentCommits } from '../git/branches.ts';
 import { currentBranch, branchNames } from '../git/refs.ts';
 import { folderName, type Repository } from '../git/repository.ts';
+import { pendingClosers } from '../model/commit-links.ts';
 import { startOf } from '../model/dates.ts';
 import { blockedTest, type Graph } from '../model/graph.ts';
 import { foldCase, withSuffix } from '../model/ids.ts';
 import type { Facts, Test } from '../model/match.ts';
 import type { DateKey } from '../model/query.ts';
-import { facet } from '../model/search-text.ts';
 import type { TaskSummary } from '../model/task.ts';
 import { PRIORITIES, STATUSES, type Priority, type Status } from '../model/vocabulary.ts';
 import { actorOf, type Context } from './context.ts';
@@ -24,18 +25,22 @@ export class View implements Graph<number>, Facts<number> {
   readonly repository: Repository;
   readonly index: TaskIndex;
   readonly now: number;
-  readonly isBlocked: Test<number> = blockedTest(this);
+  /** The branch that the viewer looks from, if not the checked-out one. */
+  readonly branch: string | undefined;
+  readonly isBlocked: Test<number> = blockedTest(this, (row) => this.#isDoneHere(row));
   readonly #table: Table;
   readonly #state: Column;
   readonly #isLive: Test<number> = (row) => this.#state[row]! < DELETED;
   readonly #isOpen: Test<number> = (row) => this.#state[row]! < FIRST_CLOSED;
+  #ownCommits: Set<string> | undefined;
   #priority: Column | undefined;
   #parent: Column | undefined;
   #depCount: Column | undefined;
   #isParent: Column | undefined;
-  #defer: Column | undefined;
+  #wakes: Column | undefined;
 
-  constructor(context: Context, repository: Repository, index: TaskIndex) {
+  constructor(context: Context, repository: Repository, index: TaskIndex, branch?: string) {
+    this.branch = branch;
     this.context = context;
     this.repository = repository;
     this.index = index;
@@ -90,9 +95,10 @@ export class View implements Graph<number>, Facts<number> {
   }
 
   isReady(row: number, blocked?: boolean): boolean {
-    if (this.status(row) !== 'todo' || (blocked ?? this.isBlocked(row))) return false;
-    const defer = (this.#defer ??= this.#table.column('defer'))[row]!;
-    return (defer === 0 || startOf(defer) <= this.now) && !this.children(row).some(this.#isOpen);
+    const wakes = (this.#wakes ??= this.#table.column('wakes'))[row]!;
+    if (wakes === 0 ? this.status(row) !== 'todo' : startOf(wakes) > this.now || !this.#isLive(row))
+      return false;
+    return !(blocked ?? this.isBlocked(row)) && !this.children(row).some(this.#isOpen);
   }
 
   wordsContain(text: string): Test<number> {
@@ -107,21 +113,15 @@ export class View implements Graph<number>, Facts<number> {
     return resolveId(this, id, 'live');
   }
 
-  /** Makes a test of whether a task shows on a branch, by default this worktree's. A scope counts while its branch exists. */
-  scopeTest(branch?: string): Test<number> {
+  /** Makes a test of whether a task shows on the viewer's branch. A scope counts while its branch exists. */
+  scopeTest(): Test<number> {
     if (this.index.scopes.length === 0) return () => true;
-    const own = branch ?? currentBranch(this.repository);
+    const own = this.branch ?? currentBranch(this.repository);
     let existing: Set<string> | undefined;
     return (row) => {
       const scope = this.scope(row);
       return scope === null || scope === own || !(existing ??= branchNames(this.repository)).has(scope);
     };
-  }
-
-  /** Makes a test of whether a task is being worked on in a branch, or is scoped to it. */
-  branchTest(branch: string): Test<number> {
-    const wasStartedThere = this.facetsContain(facet('branch', branch));
-    return (row) => this.scope(row) === branch || (this.status(row) !== 'todo' && wasStartedThere(row));
   }
 
   /** The first `limit` rows that pass a test, in the default order. */
@@ -184,13 +184,22 @@ export class View implements Graph<number>, Facts<number> {
     return this.summaries([row])[0]!;
   }
 
+  /** A task in review counts as done where the commit that closes it is, since there its code is. */
+  #isDoneHere(row: number): boolean {
+    const status = this.status(row);
+    if (status !== 'in-review') return status === 'done';
+    return pendingClosers(this.index.task(row).commits).some(({ sha }) =>
+      (this.#ownCommits ??= recentCommits(this.repository, this.branch)).has(sha),
+    );
+  }
+
   /** The positions of the tasks on which another task or the time may bear. The cards of the others are right as they are. */
   #positionsToAmend(rows: readonly number[], suffixes: Map<number, string>): number[] {
     const table = this.#table;
-    const [depCount, parent, defer, isParent] = [
+    const [depCount, parent, wakes, isParent] = [
       table.column('depCount'),
       table.column('parent'),
-      table.column('defer'),
+      table.column('wakes'),
       table.parentFlags,
     ];
     const positions: number[] = [];
@@ -199,7 +208,7 @@ export class View implements Graph<number>, Facts<number> {
       if (
         depCount[row] ||
         parent[row] ||
-        defer[row] ||
+        wakes[row] ||
         isParent[row] ||
         (suffixes.size > 0 && suffixes.has(at))
       )

@@ -1,19 +1,18 @@
-import { CommitFiles } from '../git/commit-files.ts';
 import { writeCommit } from '../git/commit.ts';
 import type { Identity } from '../git/identity.ts';
 import { moveRef } from '../git/move-ref.ts';
-import { withObjects } from '../git/objects.ts';
-import { readRef } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { NexusError } from '../model/errors.ts';
 import { assertSupported, NEW_FORMAT } from '../model/format.ts';
 import { formatMessage } from './commit-message.ts';
 import { reflogMark } from './commits.ts';
-import { actorOf, repositoryOf, type Context } from './context.ts';
-import { TaskIndex } from './index/task-index.ts';
+import { actorOf, houseActor, repositoryOf, type Context } from './context.ts';
+import type { TaskIndex } from './index/task-index.ts';
 import { FORMAT_PATH, TASKS_REF } from './layout.ts';
 import { withLock } from './lock.ts';
-import { ifWritable, tipOf, withIndex } from './snapshot.ts';
+import { ensurePrivateStore, readTips, repositoryFor, SIDES, type Side, type Tips } from './sides.ts';
+import { ifWritable, tipsOf, withIndex } from './snapshot.ts';
+import { withStores } from './stores.ts';
 import { Transaction } from './transaction.ts';
 
 const MOST_ATTEMPTS = 50;
@@ -23,6 +22,10 @@ export interface WriteOptions {
   operation: string;
   /** Runs the change and returns its result, but keeps nothing. */
   dryRun?: boolean | undefined;
+  /** Nobody asked for it, so a plain `undo` passes over it. */
+  automatic?: boolean;
+  /** Sees the new shared commit before it counts here, and throws to drop it. */
+  gate?: (commit: string) => void;
 }
 
 type Change<T> = (transaction: Transaction) => T | Promise<T>;
@@ -45,36 +48,94 @@ export function untilLanded<T>(
   });
 }
 
+interface Written {
+  tips: Tips;
+  publishIndex?: (tips: Tips) => void;
+}
+
+/** Writes a commit to each store that the transaction changes, and stages the index. */
+async function writeCommits(transaction: Transaction, operation: string): Promise<Written> {
+  const { id, undoes, stores, index, actor, startedAt } = transaction;
+  let sides = SIDES.filter((side) => transaction.changeCount(side) > 0);
+  // An undo is recorded even if others have done its work, so that the next one steps further back.
+  if (sides.length === 0) sides = [transaction.defaultSide];
+  const plans = sides.map((side) => {
+    if (!stores.tips[side])
+      transaction.putFile(side, {
+        path: FORMAT_PATH,
+        to: `${JSON.stringify((index.formats[side] = NEW_FORMAT))}\n`,
+      });
+    return { side, subjects: transaction.changedSubjects(side), changeCount: transaction.changeCount(side) };
+  });
+
+  const written: Written = { tips: { ...stores.tips } };
+  for (const { side, subjects, changeCount } of plans) {
+    if (side === 'private') ensurePrivateStore(stores.repository);
+    written.tips[side] = await writeCommit(stores.files(side), {
+      parents: [stores.tips[side] ?? []].flat(),
+      author: actor,
+      time: startedAt,
+      message: formatMessage({
+        id,
+        operation,
+        time: new Date(startedAt).toISOString(),
+        subjects,
+        count: subjects.length,
+        undoes,
+      }),
+      changes: transaction.changes(side, subjects),
+      changeCount,
+      meanwhile: () => side === sides.at(-1) && ifWritable(() => (written.publishIndex = index.stage())),
+    });
+  }
+  return written;
+}
+
 function attemptOn<T>(
   context: Context,
   repository: Repository,
   actor: Identity,
   index: TaskIndex,
-  { operation, dryRun }: WriteOptions,
+  refreshed: boolean,
+  options: WriteOptions,
   change: Change<T>,
 ): Promise<{ result: T } | undefined> {
-  const { tip } = index;
+  const { operation, dryRun, automatic, gate } = options;
+  const before = index.tips;
   assertSupported(index.format, 'write');
-  return withObjects(repository, tip, async (objects) => {
-    const transaction = new Transaction(context, actor, index, new CommitFiles(objects, tip));
+  return withStores(repository, before, async (stores) => {
+    const transaction = new Transaction(context, actor, index, stores);
     const result = await change(transaction);
-    // An undo is recorded even if others have done its work, so that the next one steps further back.
-    if (dryRun || (transaction.changeCount === 0 && !transaction.undoes)) return { result };
+    if (dryRun) return { result };
+    if (transaction.changeCount() === 0 && !transaction.undoes) {
+      if (refreshed) ifWritable(() => index.stage()(before));
+      transaction.onceLanded?.();
+      return { result };
+    }
 
-    const { id, undoes, changedSubjects: subjects } = transaction;
-    let publishIndex: ((tip: string) => void) | undefined;
-    const commit = await writeCommit(transaction.files, {
-      parents: tip === undefined ? [] : [tip],
-      author: actor,
-      time: transaction.startedAt,
-      message: formatMessage({ id, operation, subjects, count: subjects.length, undoes }),
-      changes: transaction.changes(),
-      changeCount: transaction.changeCount,
-      meanwhile: () => ifWritable(() => (publishIndex = index.stage())),
-    });
-    const reason = `nexus ${operation}${reflogMark(repository)}`;
-    if (!moveRef(repository, { name: TASKS_REF, from: tip, to: commit, reason, by: actor })) return undefined;
-    ifWritable(() => publishIndex?.(commit));
+    const { tips, publishIndex } = await writeCommits(transaction, operation);
+    if (tips.shared && tips.shared !== before.shared) gate?.(tips.shared);
+    const reason = `nexus ${operation}${automatic ? '' : reflogMark(repository)}`;
+    for (const side of SIDES.filter((changed) => tips[changed] !== before[changed])) {
+      if (
+        moveRef(repositoryFor(repository, side), {
+          name: TASKS_REF,
+          from: before[side],
+          to: tips[side]!,
+          reason,
+          by: actor,
+        })
+      )
+        continue;
+      if (side === 'shared' || tips.shared === before.shared) return undefined;
+      throw new NexusError(
+        'lost_race',
+        'the shared tasks were changed, but the private ones had moved meanwhile and were not',
+        'Run the command again.',
+      );
+    }
+    ifWritable(() => publishIndex?.(tips));
+    transaction.onceLanded?.();
     return { result };
   });
 }
@@ -85,30 +146,21 @@ function attemptOn<T>(
  */
 export function write<T>(context: Context, options: WriteOptions, change: Change<T>): Promise<T> {
   const repository = repositoryOf(context);
-  tipOf(repository);
-  const actor = actorOf(context, repository);
+  if (options.operation !== 'init') tipsOf(repository);
+  const actor = (options.automatic ? houseActor : actorOf)(context, repository);
   return untilLanded(repository, () =>
-    withIndex(context, repository, tipOf(repository), (index) =>
-      attemptOn(context, repository, actor, index, options, change),
+    withIndex(context, repository, readTips(repository), (index, refreshed) =>
+      attemptOn(context, repository, actor, index, refreshed, options, change),
     ),
   );
 }
 
-/** Starts the ref with no tasks. Returns false, and does nothing, if the ref exists. */
-export function createStore(context: Context, repository: Repository): Promise<boolean> {
-  const actor = actorOf(context, repository);
-  return untilLanded(repository, async () => {
-    if (readRef(repository, TASKS_REF) !== undefined) return { result: false };
-    return attemptOn(
-      context,
-      repository,
-      actor,
-      TaskIndex.empty(repository),
-      { operation: 'init' },
-      (transaction) => {
-        transaction.putFile({ path: FORMAT_PATH, to: Buffer.from(`${JSON.stringify(NEW_FORMAT)}\n`) });
-        return true;
-      },
-    );
+/** Starts a store with no tasks. Returns false, and does nothing, if it exists. */
+export function createStore(context: Context, side: Side): Promise<boolean> {
+  if (side === 'private') ensurePrivateStore(repositoryOf(context));
+  return write(context, { operation: 'init', automatic: true }, (transaction) => {
+    // Any change makes a store, and its first commit brings the real file.
+    if (!transaction.stores.tips[side]) transaction.putFile(side, { path: FORMAT_PATH, to: '' });
+    return !transaction.stores.tips[side];
   });
 }

@@ -3,10 +3,12 @@ import { isUtf8 } from 'node:buffer';
 import { NexusError } from '../model/errors.ts';
 import { parseFormat, type Format } from '../model/format.ts';
 import { parseObject } from '../model/json.ts';
+import type { Side } from '../store/sides.ts';
 
 const HINT = 'Give a file that `nexus export nexus` wrote.';
 
 export interface ArchivedFile {
+  side: Side;
   /** In latin1, as paths in a tree are. */
   path: string;
   content: Buffer;
@@ -16,9 +18,9 @@ export function archiveHeader(format: Format, files: number): string {
   return `${JSON.stringify({ nexus: format, files })}\n`;
 }
 
-export function archiveLine({ path, content }: ArchivedFile): string {
+export function archiveLine({ side, path, content }: ArchivedFile): string {
   const payload = isUtf8(content) ? { text: content.toString() } : { base64: content.toString('base64') };
-  return `${JSON.stringify({ path, ...payload })}\n`;
+  return `${JSON.stringify({ path, private: side === 'private' || undefined, ...payload })}\n`;
 }
 
 /** Whether git would accept the path, on every system. */
@@ -36,10 +38,11 @@ function isSafePath(path: string): boolean {
 }
 
 function fileOf(line: string, number: number): ArchivedFile {
-  const { path, text, base64 } = parseObject(line) ?? {};
+  const { path, text, base64, private: isPrivate } = parseObject(line) ?? {};
+  const side = isPrivate ? 'private' : 'shared';
   if (typeof path === 'string' && isSafePath(path)) {
-    if (typeof text === 'string') return { path, content: Buffer.from(text) };
-    if (typeof base64 === 'string') return { path, content: Buffer.from(base64, 'base64') };
+    if (typeof text === 'string') return { side, path, content: Buffer.from(text) };
+    if (typeof base64 === 'string') return { side, path, content: Buffer.from(base64, 'base64') };
   }
   throw new NexusError(
     'invalid_import',

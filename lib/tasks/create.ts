@@ -15,6 +15,7 @@ export const newTaskInput = v.strictObject({
   status: v.optional(inputs.status(), 'todo'),
   tags: inputs.list(inputs.tag()),
   deps: inputs.list(inputs.taskId()),
+  private: v.optional(v.boolean()),
   ...attributesInput(),
 });
 
@@ -27,13 +28,16 @@ export function addTask(transaction: Transaction, input: v.InferOutput<typeof ne
     ...members('tag', input.tags, true),
     ...members('dep', deps, true),
   };
-  const uid = transaction.create((newUid) => ({
-    title,
-    slug: id === undefined ? freeSlug(transaction, slugOf(title), newUid) : chosenSlug(transaction, id),
-    status,
-    priority: 'normal',
-    ...values,
-  }));
+  const uid = transaction.create(
+    (newUid) => ({
+      title,
+      slug: id === undefined ? freeSlug(transaction, slugOf(title), newUid) : chosenSlug(transaction, id),
+      status,
+      priority: 'normal',
+      ...values,
+    }),
+    input.private === undefined ? undefined : input.private ? 'private' : 'shared',
+  );
   // Only through its parent can anything wait for a new task.
   if (input.parent && deps.length > 0) assertNoCycle(transaction, uid, values);
   return transaction.index.rowOf(uid)!;

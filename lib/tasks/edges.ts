@@ -1,7 +1,7 @@
 import { NexusError } from '../model/errors.ts';
 import type { Values } from '../model/event.ts';
 import { dependencyCycle, parentCycle } from '../model/graph.ts';
-import { asText } from '../model/json.ts';
+import { pointedAt } from '../model/task.ts';
 import type { Transaction } from '../store/transaction.ts';
 import type { View } from '../store/view.ts';
 
@@ -22,8 +22,8 @@ export function assertNoCycle(transaction: Transaction, uid: string, written: Va
   const { view, index } = transaction;
   const row = index.rowOf(uid)!;
   for (const [name, value] of Object.entries(written)) {
-    const other = name === 'parent' ? asText(value) : name.startsWith('dep/') && value ? name.slice(4) : null;
-    const otherRow = other === null ? undefined : index.rowOf(other);
+    const other = name.startsWith('link/') ? undefined : pointedAt(name, value);
+    const otherRow = other === undefined ? undefined : index.rowOf(other);
     if (otherRow === undefined || !index.isLive(otherRow)) continue;
     const cycle = (name === 'parent' ? parentCycle : dependencyCycle)(view, row, otherRow);
     if (!cycle) continue;

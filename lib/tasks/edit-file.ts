@@ -3,13 +3,12 @@ import * as v from 'valibot';
 import { NexusError } from '../model/errors.ts';
 import type { Values } from '../model/event.ts';
 import { displayValue, isObject, sameValue, type Json, type JsonObject } from '../model/json.ts';
+import { Registers } from '../model/registers.ts';
 import { didYouMean } from '../model/suggest.ts';
 import { renderMarkdown } from '../model/task-file.ts';
-import { eventsPath } from '../store/layout.ts';
 import { defineMutation } from '../store/mutation.ts';
 import { defineOperation, EVERY_SURFACE, validate } from '../store/operation.ts';
-import { read, withFiles } from '../store/snapshot.ts';
-import { registersIn } from '../store/stored-events.ts';
+import { eventsOf, read } from '../store/snapshot.ts';
 import type { Transaction } from '../store/transaction.ts';
 import type { View } from '../store/view.ts';
 import { attributesInput, members, valuesOf } from './attributes.ts';
@@ -136,14 +135,8 @@ export const openTaskFile = defineOperation({
   run: (context, { id }) =>
     read(context, async (view): Promise<TaskFile> => {
       const row = view.resolve(id);
-      const uid = view.index.uidOf(row);
-      const [events] = await withFiles(view, (files) => files.read([eventsPath(uid)]));
-      return {
-        id: view.id(row),
-        uid,
-        text: fileOf(view, row),
-        seen: registersIn(events).headNames(['body']),
-      };
+      const seen = Registers.of(await eventsOf(view, row)).headNames(['body']);
+      return { id: view.id(row), uid: view.index.uidOf(row), text: fileOf(view, row), seen };
     }),
 });
 

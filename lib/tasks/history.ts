@@ -3,11 +3,9 @@ import { dateNumber, endOf, parseDate, startOf } from '../model/dates.ts';
 import { CHANGE_TYPES, historyOf, type Change, type HistoryEntry } from '../model/history.ts';
 import { foldCase, isUid } from '../model/ids.ts';
 import type { Json } from '../model/json.ts';
-import { eventsPath } from '../store/layout.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
 import { resolveId } from '../store/resolve-id.ts';
-import { read, withFiles } from '../store/snapshot.ts';
-import { eventsIn } from '../store/stored-events.ts';
+import { eventsOf, read } from '../store/snapshot.ts';
 import type { View } from '../store/view.ts';
 import * as inputs from './inputs.ts';
 
@@ -19,8 +17,7 @@ export function withIds<Kind extends Change>(view: View, change: Kind): Kind {
 }
 
 export async function historyIn(view: View, row: number): Promise<HistoryEntry[]> {
-  const [content] = await withFiles(view, (files) => files.read([eventsPath(view.index.uidOf(row))]));
-  return historyOf(eventsIn(content)).map((entry) => withIds(view, entry));
+  return historyOf(await eventsOf(view, row)).map((entry) => withIds(view, entry));
 }
 
 /** The inputs that narrow a list of changes by who made them, and when. */

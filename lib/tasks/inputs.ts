@@ -1,5 +1,6 @@
 /** The schemas of the values that several operations take. Each is a function, so a command builds only its own. */
 import * as v from 'valibot';
+import { readDuration } from '../model/dates.ts';
 import { isAscii, isUsableId } from '../model/ids.ts';
 import { LIMITS } from '../model/limits.ts';
 import { didYouMean } from '../model/suggest.ts';
@@ -108,6 +109,12 @@ export const limit = () =>
     ),
     0,
   );
+
+/** A length of time such as `30m`, in milliseconds. */
+export const duration = (what: string) => {
+  const message = `the ${what} must look like 30s, 10m or 2h`;
+  return v.pipe(v.string(), v.transform(readDuration), v.number(message), v.minValue(1, message));
+};
 
 export const flag = () => v.optional(v.boolean(), false);
 

@@ -89,7 +89,7 @@ export const listTasksAs = <Tasks>(present: Presenter<Tasks>) =>
     name: 'list',
     input: listInput,
     surfaces: EVERY_SURFACE,
-    run: (context, input) => read(context, (view) => listIn(view, input, present), input.at),
+    run: (context, input) => read(context, (view) => listIn(view, input, present), input),
   });
 
 export const listTasks = listTasksAs(asObjects);

@@ -52,16 +52,29 @@ export const transactionLog = defineOperation({
       if (input.since) args.push(`--max-age=${start}`);
       if (input.until) args.push(`--min-age=${end}`);
 
-      return withFiles(view, async ({ objects }) => {
-        const entries: LogEntry[] = [];
+      return withFiles(view, async (stores) => {
+        const entries = new Map<string, LogEntry>();
         // A commit's parent is usually the next one listed, and its folders are then read already.
         let parent: CommitFiles | undefined;
-        for (const found of listTransactions(view.repository, [...args, view.index.tip!])) {
+        for (const found of listTransactions(view.repository, stores.tips, args)) {
+          const otherHalf = entries.get(found.id);
+          if (!otherHalf && entries.size === (input.limit || Infinity)) break;
+          const { objects } = stores.files(found.side);
           const files = parent?.commit === found.commit ? parent : new CommitFiles(objects, found.commit);
           parent = new CommitFiles(objects, found.parent);
-          entries.push(await entryOf(view, found, parent, files));
+          const entry = await entryOf(view, found, parent, files);
+          entries.set(
+            found.id,
+            otherHalf
+              ? {
+                  ...otherHalf,
+                  count: otherHalf.count + entry.count,
+                  tasks: [...otherHalf.tasks, ...entry.tasks],
+                }
+              : entry,
+          );
         }
-        return entries;
+        return [...entries.values()];
       });
     }),
 });

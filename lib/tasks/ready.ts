@@ -1,10 +1,11 @@
 import * as v from 'valibot';
-import { readDuration } from '../model/dates.ts';
 import { NexusError } from '../model/errors.ts';
 import { repositoryOf } from '../store/context.ts';
 import { sleep } from '../store/lock.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
-import { read, tipOf } from '../store/snapshot.ts';
+import { takeArrivals } from '../store/remote/arrivals.ts';
+import { readTips, sameTips } from '../store/sides.ts';
+import { read } from '../store/snapshot.ts';
 import * as inputs from './inputs.ts';
 import { asObjects, listIn, type Presenter, type TaskList } from './list.ts';
 import { selectionInput } from './select.ts';
@@ -21,19 +22,21 @@ export const readyTasksAs = <Tasks>(present: Presenter<Tasks>) =>
       limit: inputs.limit(),
       /** Waits until some task is ready. */
       wait: inputs.flag(),
-      timeout: v.optional(
-        v.pipe(v.string(), v.transform(readDuration), v.number('the timeout must look like 30s, 10m or 2h')),
-      ),
+      timeout: v.optional(inputs.duration('timeout')),
     }),
     surfaces: EVERY_SURFACE,
     async run(context, input): Promise<TaskList<Tasks>> {
       const selection = { ...input, query: `is=ready ${input.query}`, all: false };
       const deadline = Date.now() + (input.timeout ?? Infinity);
       for (;;) {
-        const { list, tip } = await read(context, (view) => ({
-          list: listIn(view, selection, present),
-          tip: view.index.tip,
-        }));
+        const { list, tips } = await read(
+          context,
+          (view) => ({
+            list: listIn(view, selection, present),
+            tips: view.index.tips,
+          }),
+          input,
+        );
         if (list.count > 0 || !input.wait) return list;
         if (Date.now() >= deadline) {
           throw new NexusError(
@@ -44,9 +47,10 @@ export const readyTasksAs = <Tasks>(present: Presenter<Tasks>) =>
         }
         const repository = repositoryOf(context);
         const recheck = Math.min(Date.now() + RECHECK_MS, deadline);
-        while (Date.now() < recheck && tipOf(repository) === tip) {
+        while (Date.now() < recheck && sameTips(readTips(repository), tips)) {
           context.signal?.throwIfAborted();
           await sleep(POLL_MS);
+          await takeArrivals(context);
         }
       }
     },

@@ -33,7 +33,7 @@ function scopeTest(view: View, { repo, worktree }: Selection, terms: Term[]): Te
     const hint = `${didYouMean(worktree, [...branches!])}Run \`git branch --all\` to list them.`;
     throw new NexusError('no_branch', `there is no branch '${worktree}'`, hint);
   }
-  return repo || terms.some(({ key }) => key === 'scope') ? () => true : view.scopeTest(worktree);
+  return repo || terms.some(({ key }) => key === 'scope') ? () => true : view.scopeTest();
 }
 
 /** The rows that a selection names, in the default order, and how many more are scoped to other branches. */

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { currentBranch } from '../git/refs.ts';
+import { cloneOf, isRunning } from '../model/claim.ts';
 import type { Values } from '../model/event.ts';
 import type { Status } from '../model/vocabulary.ts';
 import { defineMutation } from '../store/mutation.ts';
@@ -7,6 +7,7 @@ import type { Transaction } from '../store/transaction.ts';
 import * as inputs from './inputs.ts';
 import { changeWithKnockOn, type SettledTask } from './knock-on.ts';
 import { newNote } from './note.ts';
+import { assertUnclaimed, workplaceOf } from './starting.ts';
 import { loadTargets, targetsInput, type Targets } from './targets.ts';
 
 const sharedInput = () => ({
@@ -18,11 +19,16 @@ const sharedInput = () => ({
 async function moveTo(
   transaction: Transaction,
   input: Targets & { note?: string | undefined },
-  values: Values,
+  status: Status,
+  more: (row: number) => Values = () => ({}),
 ): Promise<SettledTask[]> {
-  return changeWithKnockOn(transaction, await loadTargets(transaction, input), ({ uid }) =>
+  return changeWithKnockOn(transaction, await loadTargets(transaction, input), ({ row, uid }) =>
     transaction.set(uid, {
-      ...values,
+      status,
+      // A claim that has run out, or is left from earlier work, would make the task ready again.
+      ...(status === 'in-progress' &&
+        !isRunning(transaction.index.task(row).claim, transaction.startedAt) && { claim: null }),
+      ...more(row),
       ...(input.note !== undefined && newNote(transaction, uid, input.note)),
     }),
   );
@@ -31,7 +37,7 @@ async function moveTo(
 export const setStatus = defineMutation({
   name: 'status',
   input: v.strictObject({ ...sharedInput(), status: inputs.status() }),
-  apply: (transaction, input) => moveTo(transaction, input, { status: input.status }),
+  apply: (transaction, input) => moveTo(transaction, input, input.status),
 });
 
 /** Puts tasks in progress, and records this branch as where they are worked on. */
@@ -39,8 +45,17 @@ export const startTasks = defineMutation({
   name: 'start',
   input: v.strictObject(sharedInput()),
   apply(transaction, input) {
-    const branch = currentBranch(transaction.view.repository);
-    return moveTo(transaction, input, { status: 'in-progress', ...(branch && { branch }) });
+    const workplace = workplaceOf(transaction);
+    return moveTo(transaction, input, 'in-progress', (row) => {
+      const { claim } = transaction.index.task(row);
+      // The holder may carry a claim to another branch or worktree of the same clone.
+      const isOwn =
+        claim?.by === transaction.actor.name && cloneOf(claim.worker) === cloneOf(workplace.worker);
+      if (!isOwn) assertUnclaimed(transaction.view, row);
+      return isOwn && isRunning(claim, transaction.startedAt)
+        ? { ...workplace, claim: { ...claim, worker: workplace.worker } }
+        : workplace;
+    });
   },
 });
 
@@ -48,7 +63,7 @@ const shorthand = (name: string, status: Status) =>
   defineMutation({
     name,
     input: v.strictObject(sharedInput()),
-    apply: (transaction, input) => moveTo(transaction, input, { status }),
+    apply: (transaction, input) => moveTo(transaction, input, status),
   });
 
 export const finishTasks = shorthand('done', 'done');

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { CommitLink } from '../model/commit-links.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { foldCase } from '../model/ids.ts';
 import type { Label } from '../model/project.ts';
@@ -20,7 +21,7 @@ export interface TaskDetail
   children: string[];
   dependants: string[];
   related: Relation[];
-  commits: never[];
+  commits: Pick<CommitLink, 'sha' | 'action' | 'subject' | 'time' | 'branch' | 'landed'>[];
   attachments: never[];
   links: never[];
   /** The title and status of every task named above. */
@@ -75,7 +76,16 @@ function detailOf(view: View, row: number): TaskDetail {
     labels: view.index.project.labels.filter(({ name }) =>
       task.tags.some((tag) => foldCase(tag) === foldCase(name)),
     ),
-    commits: [],
+    commits: task.commits
+      .filter((link) => link.droppedBy === null)
+      .map(({ sha, action, subject, time, branch, landed }) => ({
+        sha,
+        action,
+        subject,
+        time,
+        branch,
+        landed,
+      })),
     attachments: [],
     links: [],
     mentioned: view
@@ -97,6 +107,6 @@ export const showTask = defineOperation({
         if (history) detail.history = await (await import('./history.ts')).historyIn(view, row);
         return detail;
       },
-      at,
+      { at },
     ),
 });

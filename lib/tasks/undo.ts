@@ -1,13 +1,12 @@
 import * as v from 'valibot';
-import { diffTrees } from '../git/diff-tree.ts';
 import { NexusError } from '../model/errors.ts';
 import type { Values } from '../model/event.ts';
 import { sameValue } from '../model/json.ts';
 import { splitName, type Registers } from '../model/registers.ts';
-import { reflogTransactions, transactionsWithId, type TransactionCommit } from '../store/commits.ts';
+import { reflogTransactions, transactionWithId, type TransactionCommit } from '../store/commits.ts';
 import { PROJECT } from '../store/layout.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
-import { eventsDifferences, registersIn } from '../store/stored-events.ts';
+import { registersIn } from '../store/stored-events.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { write } from '../store/write.ts';
 import { assertNoCycle } from './edges.ts';
@@ -30,22 +29,15 @@ function nothingToUndo(message: string): NexusError {
 }
 
 /** Each undo steps one further back: it passes over earlier undos and what they took back. */
-function lastManual({ view, actor }: Transaction): TransactionCommit {
+function lastManual({ view, actor, index }: Transaction): TransactionCommit[] {
   const undone = new Set<string>();
-  for (const found of reflogTransactions(view.repository)) {
+  for (const found of reflogTransactions(view.repository, index.tips)) {
     if (undone.has(found.id)) continue;
     if (found.undoes) undone.add(found.undoes);
-    else if (found.isFromHere && found.parent && found.author === actor.name) return found;
+    else if (found.isFromHere && found.author === actor.name)
+      return index.tips.private ? transactionWithId(view.repository, index.tips, found.id) : [found];
   }
   throw nothingToUndo(`${actor.name} has made no change in this worktree that is left to undo`);
-}
-
-function named({ view }: Transaction, prefix: string): TransactionCommit {
-  const [found, another] = transactionsWithId(view.repository, prefix.toLowerCase());
-  if (!found || another)
-    throw nothingToUndo(`'${prefix}' is the id of ${found ? 'more than one' : 'no'} transaction`);
-  if (!found.parent) throw nothingToUndo('the transaction that set Nexus up cannot be undone');
-  return found;
 }
 
 /** The values that take a subject from `after` back to `before`. It refuses if one has changed since. */
@@ -79,27 +71,38 @@ function compensation(
 }
 
 async function undoIn(transaction: Transaction, prefix: string | undefined): Promise<Undone> {
-  const target = prefix === undefined ? lastManual(transaction) : named(transaction, prefix);
-  const { objects } = transaction.files;
-  const differences = eventsDifferences(diffTrees(objects, target.parent, target.commit));
-  const contents = await objects.readFiles(differences.flatMap(({ before, after }) => [before, after]));
-  await transaction.load(differences.map(({ subject }) => subject));
+  const { stores, view } = transaction;
+  const commits =
+    prefix === undefined
+      ? lastManual(transaction)
+      : transactionWithId(view.repository, stores.tips, prefix.toLowerCase());
+  const [target] = commits;
+  if (!target) throw nothingToUndo(`'${prefix}' is not the id of one transaction`);
+  if (target.operation === 'init') throw nothingToUndo('the transaction that set Nexus up cannot be undone');
+  if (target.operation === 'publish')
+    throw nothingToUndo('publishing cannot be undone, as the task is in the shared history now');
+  const changes = (
+    await Promise.all(commits.map(({ side, parent, commit }) => stores.changesBetween(side, parent, commit)))
+  ).flat();
+  await transaction.load(changes.map(({ subject }) => subject));
 
   transaction.undoes = target.id;
-  const restored = differences.map(({ subject }, at) => {
-    const [before, after] = [registersIn(contents[at * 2]), registersIn(contents[at * 2 + 1])];
+  const restored = changes.map(({ subject, ...contents }) => {
+    const [before, after] = [registersIn(contents.before), registersIn(contents.after)];
     const values = compensation(transaction, subject, before, after);
     // Taking back an import speaks for the source too, so that importing again brings its values back.
-    const { origin } = after.writes.find(({ event }) => event.tx === target.id)?.event ?? {};
+    const origin = after.writes.some(({ event }) => event.tx === target.id && event.origin === 'import')
+      ? 'import'
+      : undefined;
     transaction.set(subject, values, { undoes: target.id, origin });
     return { subject, values, origin };
   });
   for (const { subject, values, origin } of restored)
     if (subject !== PROJECT && !origin) assertNoCycle(transaction, subject, values);
-  if (transaction.changeCount === 0 && prefix !== undefined)
+  if (transaction.changeCount() === 0 && prefix !== undefined)
     throw nothingToUndo(`transaction ${target.id} has been undone already`);
 
-  const uids = transaction.changedSubjects.filter((subject) => subject !== PROJECT);
+  const uids = transaction.changedSubjects().filter((subject) => subject !== PROJECT);
   const tasks = transaction.view.ids(uids.map((uid) => transaction.index.rowOf(uid)!));
   return { transaction: transaction.id, undone: target.id, operation: target.operation, tasks };
 }

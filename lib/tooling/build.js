@@ -34,6 +34,8 @@ const DAILY = {
   note: 'note',
   start: 'move',
   done: 'move',
+  sync: 'sync',
+  hooks: 'hooks',
 };
 
 const dist = join(root, 'dist');
@@ -93,7 +95,11 @@ async function launchable(options) {
     minify: true,
     supported: { 'dynamic-import': false },
     logOverride: { 'import-is-undefined': 'silent' },
-    define: { VERSION: JSON.stringify(version), 'import.meta.url': '__url' },
+    define: {
+      VERSION: JSON.stringify(version),
+      'import.meta.url': '__url',
+      'import.meta.dirname': '__dirname',
+    },
     ...options,
   });
   const code = (outputFiles?.[0]?.text ?? '').replace(
@@ -101,7 +107,7 @@ async function launchable(options) {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
   const url = code.includes('__url') ? "const __url=require('node:url').pathToFileURL(__filename).href;" : '';
-  return `(function(module,require,__filename){"use strict";const{exports}=module;${url}${code}\n})`;
+  return `(function(module,require,__filename,__dirname){"use strict";const{exports}=module;${url}${code}\n})`;
 }
 
 /**

@@ -45,7 +45,7 @@ it('round-trips awkward titles, gives each a usable id, and lines them up', asyn
 it('prints the contract’s keys as JSON, and plain rows in a pipe', async () => {
   const sandbox = await project();
   const keys =
-    'id uid title status priority tags deps parent assignee due defer scope branch private blocked ready conflicted created updated'.split(
+    'id uid title status priority tags deps parent assignee due defer scope branch claim private blocked ready conflicted created updated'.split(
       ' ',
     );
   expect(

@@ -37,6 +37,7 @@ export class Sandbox {
   /** The library's clock, which moves a second at each reading. */
   time = START;
   context;
+  notices: string[] = [];
 
   constructor(dir = join(scratchFolder(), 'project'), env = cleanEnv()) {
     mkdirSync(dir, { recursive: true });
@@ -173,6 +174,6 @@ export const eventsOf = (uid: string) => `${folderOf(uid)}/events.jsonl`;
 export async function project(...initArgs: string[]) {
   const sandbox = new Sandbox();
   sandbox.git('init', '--quiet', ...initArgs);
-  await nexus.initialize(sandbox.context, {});
+  await nexus.initialize(sandbox.context, { hooks: false });
   return sandbox;
 }

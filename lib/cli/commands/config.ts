@@ -1,17 +1,17 @@
-import { configure } from '../../tasks/config.ts';
+import { configure } from '../../sync/config.ts';
 import { defineCommand } from '../command.ts';
 import { CONTENT_OPTIONS, contentOf } from '../input.ts';
 import { usageError } from '../parse.ts';
 import { layOutTable } from '../render/table.ts';
-import { safeText } from '../safe-text.ts';
+import { safeText } from '../../model/safe-text.ts';
 
 export const config = defineCommand({
-  summary: 'Read or change the project’s shared settings',
+  summary: 'Read or change the settings',
   usage: ['[KEY [VALUE]]', 'KEY --unset'],
   description:
-    'The keys are `name`, `rules` (what the project asks of those who work on it, agents too) and `query.NAME` (a saved query).',
+    'Shared with the tasks are `name`, `rules` (what the project asks of those who work on it, agents too) and `query.NAME` (a saved query). This clone’s own are `remote`, `push-remote` (a fork) and `private` (true makes new tasks private).',
   arity: [0, 2],
-  completes: [['name', 'rules', 'query.'], []],
+  completes: [['name', 'rules', 'query.', 'remote', 'push-remote', 'private'], []],
   options: {
     unset: { type: 'flag', describe: 'Remove the setting' },
     'content-file': CONTENT_OPTIONS['content-file'],

@@ -14,6 +14,7 @@ const OPTIONS = {
   deps: { type: 'list', value: 'A,B', describe: 'The tasks that must be done first', completes: 'id' },
   status: { type: 'text', value: 'STATUS', describe: 'The status (default: todo)', completes: STATUSES },
   ...ATTRIBUTE_OPTIONS,
+  private: { type: 'flag', describe: 'Keep it in this clone; no push sends it' },
   bulk: {
     type: 'text',
     value: 'FILE',
@@ -29,6 +30,7 @@ async function createFrom(call: Call<typeof OPTIONS>): Promise<TaskSummary | Tas
   const shared = {
     ...attributesOf('create', options),
     status: options.status?.toLowerCase(),
+    private: options.private,
     tags: options.tag,
     deps: options.deps,
   };

@@ -2,7 +2,7 @@ import { deinitialize } from '../../sync/deinit.ts';
 import { defineCommand } from '../command.ts';
 
 export const deinit = defineCommand({
-  summary: 'Remove this clone’s settings, and keep the tasks',
+  summary: 'Remove the hooks and this clone’s settings, and keep the tasks',
   usage: [''],
   arity: [0, 0],
   options: {},
@@ -11,7 +11,7 @@ export const deinit = defineCommand({
     const result = await deinitialize(context, {});
     return {
       json: result,
-      text: () => `Removed the settings of Nexus. The tasks are still in ${result.kept}`,
+      text: () => `Removed the hooks and settings of Nexus. The tasks are still in ${result.kept}`,
       hints: ['`nexus init` sets it up again.'],
     };
   },

@@ -1,8 +1,8 @@
-import { doctor, type Check } from '../../tasks/doctor.ts';
+import { doctor, type Check } from '../../sync/doctor.ts';
 import { defineCommand } from '../command.ts';
 import { wrap } from '../render/width.ts';
 import { counted } from '../render/words.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 
 const MOST_FINDINGS = 10;

@@ -7,6 +7,7 @@ import {
   attributesOf,
   CONTENT_OPTIONS,
   contentOf,
+  idsOrCurrent,
   readInput,
   WHERE_OPTION,
 } from '../input.ts';
@@ -41,7 +42,8 @@ async function editAsFile(context: Context, id: string, file: string | undefined
 async function editFrom(call: Call<typeof OPTIONS>): Promise<WrittenTask | WrittenTask[]> {
   const { context, args, options, screen } = call;
   const { where, append, file } = options;
-  const [id, ...words] = args;
+  const ids = idsOrCurrent(args.slice(0, 1), where);
+  const [[id], words] = [ids, args.slice(1)];
   const content = await contentOf('edit', call);
   if (words.length > 0 && (!append || content !== undefined))
     throw usageError('edit', `edit did not expect '${words[0]}'. Give text with -m`);
@@ -52,19 +54,14 @@ async function editFrom(call: Call<typeof OPTIONS>): Promise<WrittenTask | Writt
     [append ? 'append' : 'body']: text,
   };
   const save = async (more: object = {}): Promise<WrittenTask | WrittenTask[]> =>
-    oneOrMany(await editTasks.invoke(context, { id, where, ...changes, ...more }), args.slice(0, 1));
+    oneOrMany(await editTasks.invoke(context, { id, where, ...changes, ...more }), ids);
 
   const hasChanges = Object.values(changes).some((value) => value !== undefined);
   if (file !== undefined && (hasChanges || append))
     throw usageError('edit', '--file goes with no other change');
   if (append ? text !== undefined : hasChanges) return save();
   if (id === undefined || where !== undefined || (file === undefined && !screen.canEdit)) {
-    throw usageError(
-      'edit',
-      id === undefined && where === undefined
-        ? 'give the task to edit'
-        : 'say what to change, with -m TEXT or another option',
-    );
+    throw usageError('edit', 'say what to change, with -m TEXT or another option');
   }
   if (!append) return editAsFile(context, id, file);
   return (await import('../editor.ts')).inEditor(context, {
@@ -76,7 +73,7 @@ async function editFrom(call: Call<typeof OPTIONS>): Promise<WrittenTask | Writt
 
 export const edit = defineCommand({
   summary: 'Change a task’s body, dates, assignee, parent or fields',
-  usage: ['ID', 'ID OPTIONS', '--where QUERY OPTIONS'],
+  usage: ['[ID]', '[ID] OPTIONS', '--where QUERY OPTIONS'],
   description:
     'With no options it opens the task in your editor, as Markdown with front matter. The value `none` clears an assignee, a date or a parent.',
   arity: [0, Infinity],

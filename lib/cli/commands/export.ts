@@ -1,7 +1,7 @@
 import { EXPORT_FORMATS, exportTasks } from '../../tasks/export/export.ts';
 import { defineCommand } from '../command.ts';
 import { counted } from '../render/words.ts';
-import { safeText } from '../safe-text.ts';
+import { safeText } from '../../model/safe-text.ts';
 
 export const exportCommand = defineCommand({
   summary: 'Write the tasks out as Markdown, CSV or a lossless archive',
@@ -9,18 +9,29 @@ export const exportCommand = defineCommand({
   description: 'With no FILE it writes to stdout. Only the nexus format keeps the history.',
   arity: [1, 2],
   completes: [EXPORT_FORMATS, 'path'],
-  options: { where: { type: 'text', value: 'QUERY', describe: 'Only the tasks that match, open or closed' } },
+  options: {
+    where: { type: 'text', value: 'QUERY', describe: 'Only the tasks that match, open or closed' },
+    private: { type: 'flag', describe: 'Private tasks too' },
+  },
   examples: [
     ['nexus export nexus backup.jsonl', 'Everything, for `nexus import nexus`'],
     ['nexus export csv open.csv --where is=open', 'For a spreadsheet'],
   ],
-  async run({ context, args: [format, path], options: { where }, screen }) {
+  async run({ context, args: [format, path], options: { where, private: withPrivate }, screen }) {
     const result = await exportTasks.invoke(context, {
       format,
       path: path === '-' ? undefined : path,
       where,
+      private: withPrivate,
     });
     const { content = `Exported ${counted(result.tasks, 'task')} to ${result.path}` } = result;
-    return { json: result, text: () => (screen.isTerminal ? safeText(content) : content) };
+    return {
+      json: result,
+      text: () => (screen.isTerminal ? safeText(content) : content),
+      hints:
+        result.leftOut > 0
+          ? [`Left out ${counted(result.leftOut, 'private task')}. --private takes them too.`]
+          : [],
+    };
   },
 });

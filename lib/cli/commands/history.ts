@@ -1,13 +1,14 @@
 import { CHANGE_TYPES } from '../../model/history.ts';
 import { taskHistory } from '../../tasks/history.ts';
+import { CURRENT_TASK } from '../../store/current-task.ts';
 import { defineCommand } from '../command.ts';
 import { PERIOD_OPTIONS } from '../input.ts';
 import { historyLines, historyRow } from '../render/changes.ts';
 
 export const history = defineCommand({
   summary: 'Show every change to one task, oldest first',
-  usage: ['ID [OPTIONS]'],
-  arity: [1, 1],
+  usage: ['[ID] [OPTIONS]'],
+  arity: [0, 1],
   completes: ['id'],
   options: {
     ...PERIOD_OPTIONS,
@@ -24,7 +25,12 @@ export const history = defineCommand({
     ['nexus history fix-the-login-loop', 'All of it'],
     ['nexus history fix-the-login-loop --type body,status --since -1w', 'Some of it'],
   ],
-  async run({ context, args: [id], options: { author, since, until, type, limit, reverse }, screen }) {
+  async run({
+    context,
+    args: [id = CURRENT_TASK],
+    options: { author, since, until, type, limit, reverse },
+    screen,
+  }) {
     const entries = await taskHistory.invoke(context, { id, author, since, until, type, limit, reverse });
     return {
       json: entries,

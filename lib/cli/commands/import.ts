@@ -4,7 +4,7 @@ import type { ImportReport } from '../../tasks/import/source.ts';
 import { defineCommand } from '../command.ts';
 import { truncate, wrap } from '../render/width.ts';
 import { counted } from '../render/words.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 
 const MOST_WARNINGS = 5;

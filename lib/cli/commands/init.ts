@@ -1,29 +1,36 @@
 import { initialize, type Initialized } from '../../sync/init.ts';
 import { defineCommand } from '../command.ts';
 import { counted } from '../render/words.ts';
-import { safeText } from '../safe-text.ts';
+import { safeText } from '../../model/safe-text.ts';
 
-function describe({ outcome, path, standalone, remote, tasks }: Initialized): string {
+function audienceOf({ standalone, private: isPrivate, remote, hooks }: Initialized): string {
+  if (isPrivate)
+    return 'New tasks are private: they stay in this clone, and no push sends them.\n`nexus publish ID` shares one.';
+  if (standalone) return 'The tasks live in its .nexus folder. Only those who can read it see them.';
+  const sender = hooks ? '`git push`' : '`nexus push`';
+  if (remote === null)
+    return `There is no remote yet. Once there is, ${sender} sends the tasks there,\nand everyone who can read it sees them.`;
+  return `${sender} sends the tasks to ${remote}, and everyone who can read it sees them.\n\`nexus create --private\` keeps one to yourself.`;
+}
+
+function describe(result: Initialized): string {
+  const { outcome, path, remote, tasks } = result;
   const headline = {
     created: `Set up Nexus in ${path}`,
     adopted: `Set up Nexus in ${path}, with ${counted(tasks, 'task')} from ${remote}`,
     existing: `Nexus is set up in ${path}, with ${counted(tasks, 'task')}`,
   }[outcome];
-  if (standalone)
-    return `${headline}\nThe tasks live in its .nexus folder. Only those who can read it see them.`;
-  const audience =
-    remote === null
-      ? 'It has no remote, so they stay on this machine.'
-      : `Once that ref is pushed to ${remote}, everyone who can read ${remote} sees them.`;
-  return `${headline}\nThe tasks live in refs/nexus/tasks, off the working tree.\n${audience}`;
+  return `${headline}\n${audienceOf(result)}`;
 }
 
 export const init = defineCommand({
   summary: 'Set Nexus up here, or adopt the remote’s tasks',
-  usage: ['[--name NAME] [--remote REMOTE]', '--standalone'],
+  usage: ['[OPTIONS]'],
   description: 'It is safe to repeat, and changes no file of the working tree.',
   arity: [0, 0],
   options: {
+    private: { type: 'flag', describe: 'Keep new tasks in this clone' },
+    'no-hooks': { type: 'flag', describe: 'Install no git hooks' },
     standalone: { type: 'flag', describe: 'Keep the tasks in .nexus/, in a folder outside git' },
     remote: { type: 'text', value: 'REMOTE', describe: 'The remote that has the tasks (default: origin)' },
     name: { type: 'text', value: 'NAME', describe: 'The project’s name (default: the folder’s)' },
@@ -32,8 +39,15 @@ export const init = defineCommand({
     ['nexus init', 'In a repository, new or cloned'],
     ['nexus init --standalone --name Home', 'In any other folder'],
   ],
-  async run({ context, options: { standalone, remote, name } }) {
-    const result = await initialize(context, { standalone, remote, name });
+  async run({ context, options }) {
+    const { standalone, remote, name } = options;
+    const result = await initialize(context, {
+      standalone,
+      remote,
+      name,
+      private: options.private,
+      hooks: options['no-hooks'] && false,
+    });
     const next =
       result.tasks === 0
         ? 'Next: `nexus create "TITLE"`, or `nexus import` to bring in a backlog.'
@@ -41,7 +55,7 @@ export const init = defineCommand({
     return {
       json: result,
       text: () => safeText(describe(result)),
-      hints: [...result.warnings.map((warning) => `warning: ${warning}`), next],
+      hints: [next],
     };
   },
 });

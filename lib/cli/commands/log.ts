@@ -3,7 +3,7 @@ import { defineCommand } from '../command.ts';
 import { PERIOD_OPTIONS } from '../input.ts';
 import { taskChangeLines } from '../render/changes.ts';
 import { counted, relativeTime } from '../render/words.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 
 const MOST_TASKS = 5;

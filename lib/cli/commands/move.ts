@@ -1,5 +1,6 @@
 /** The commands that each move tasks to one status. */
 import { cancelTasks, finishTasks, reopenTasks, startTasks } from '../../tasks/set-status.ts';
+import { CURRENT_TASK } from '../../store/current-task.ts';
 import { defineCommand, type Command } from '../command.ts';
 import { oneOrMany, writtenOutput } from '../render/written.ts';
 
@@ -9,14 +10,15 @@ function moveCommand(
   help: Pick<Command, 'summary' | 'description' | 'examples' | 'completes'>,
 ): Command {
   return defineCommand({
-    usage: ['ID... [-m TEXT]'],
-    arity: [1, Infinity],
+    usage: ['[ID...] [-m TEXT]'],
+    arity: [0, Infinity],
     completes: ['id'],
     options: { content: { type: 'repeated', short: 'm', value: 'TEXT', describe: 'Add a note too' } },
     ...help,
     async run({ context, args, options, screen }) {
-      const tasks = await operation(context, { id: args, note: options.content?.join('\n\n') });
-      return writtenOutput(verb, oneOrMany(tasks, args), screen);
+      const ids = args.length > 0 ? args : [CURRENT_TASK];
+      const tasks = await operation(context, { id: ids, note: options.content?.join('\n\n') });
+      return writtenOutput(verb, oneOrMany(tasks, ids), screen);
     },
   });
 }

@@ -1,4 +1,5 @@
 import { noteNumbered, noteTask } from '../../tasks/note.ts';
+import { CURRENT_TASK } from '../../store/current-task.ts';
 import { defineCommand } from '../command.ts';
 import { CONTENT_OPTIONS, contentOf } from '../input.ts';
 import { usageError } from '../parse.ts';
@@ -6,9 +7,9 @@ import { writtenOutput } from '../render/written.ts';
 
 export const note = defineCommand({
   summary: 'Add a note to a task, or edit or remove one',
-  usage: ['ID [TEXT]', 'ID --edit N [TEXT]', 'ID --remove N'],
+  usage: ['ID [TEXT]', '[ID] -m TEXT', 'ID --edit N [TEXT]', 'ID --remove N'],
   description: 'With no text it opens your editor. `nexus show` numbers the notes.',
-  arity: [1, Infinity],
+  arity: [0, Infinity],
   completes: ['id', []],
   options: {
     ...CONTENT_OPTIONS,
@@ -22,7 +23,7 @@ export const note = defineCommand({
   async run(call) {
     const {
       context,
-      args: [id = '', ...words],
+      args: [id = CURRENT_TASK, ...words],
       options: { edit, remove },
       screen,
     } = call;

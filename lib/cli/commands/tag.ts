@@ -4,7 +4,7 @@ import { defineCommand, type Output } from '../command.ts';
 import { usageError } from '../parse.ts';
 import { layOutTable, type Column } from '../render/table.ts';
 import { tagsCell } from '../render/tasks.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 
 async function catalogue(context: Context, screen: Screen): Promise<Output> {

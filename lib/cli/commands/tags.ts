@@ -1,11 +1,11 @@
 import { setTags } from '../../tasks/set-tags.ts';
 import { defineCommand } from '../command.ts';
-import { WHERE_OPTION } from '../input.ts';
+import { idsOrCurrent, WHERE_OPTION } from '../input.ts';
 import { oneOrMany, writtenOutput } from '../render/written.ts';
 
 export const tags = defineCommand({
   summary: 'Add tags to a task, or remove them',
-  usage: ['ID [--add A,B] [--remove C]', '--where QUERY [--add A,B] [--remove C]'],
+  usage: ['[ID] [--add A,B] [--remove C]', '--where QUERY [--add A,B] [--remove C]'],
   arity: [0, 1],
   completes: ['id'],
   options: {
@@ -17,10 +17,8 @@ export const tags = defineCommand({
     ['nexus tags fix-the-login-loop --add auth,safari --remove bug', 'On one task'],
     ['nexus tags --where tags=q3 --add q4 --remove q3', 'Rename a tag on the open tasks'],
   ],
-  run: async ({ context, args, options: { add, remove, where }, screen }) =>
-    writtenOutput(
-      'Tagged',
-      oneOrMany(await setTags(context, { id: args, where, add, remove }), args),
-      screen,
-    ),
+  async run({ context, args, options: { add, remove, where }, screen }) {
+    const id = idsOrCurrent(args, where);
+    return writtenOutput('Tagged', oneOrMany(await setTags(context, { id, where, add, remove }), id), screen);
+  },
 });

@@ -1,7 +1,7 @@
 import { undoTransaction } from '../../tasks/undo.ts';
 import { defineCommand } from '../command.ts';
 import { counted } from '../render/words.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 
 export const undo = defineCommand({
   summary: 'Take back your last change, or any other',

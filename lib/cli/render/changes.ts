@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import type { Change, HistoryEntry } from '../../model/history.ts';
 import { asText, displayValue, type Json } from '../../model/json.ts';
 import type { TaskChanges } from '../../tasks/changes.ts';
-import { safeLine, safeText } from '../safe-text.ts';
+import { safeLine, safeText } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import { layOutTable, type Cell } from './table.ts';
 import { truncate } from './width.ts';
@@ -15,7 +15,7 @@ const WHOLE_TASK: Partial<Record<Change['type'], string>> = {
   restore: 'restored',
 };
 
-const SETS = new Set<Change['type']>(['tags', 'deps', 'link', 'alias']);
+const SETS = new Set<Change['type']>(['tags', 'deps', 'link', 'alias', 'commit']);
 
 const textOf = (value: Json): string => (value === null ? '' : displayValue(value));
 

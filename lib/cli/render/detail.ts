@@ -1,7 +1,7 @@
 import { displayValue } from '../../model/json.ts';
 import { isOpen } from '../../model/vocabulary.ts';
 import type { TaskDetail } from '../../tasks/show.ts';
-import { safeLine, safeText } from '../safe-text.ts';
+import { safeLine, safeText } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import { markdownLines } from './markdown.ts';
 import { layOutTable, type Cell } from './table.ts';
@@ -19,6 +19,7 @@ function headline(task: TaskDetail, { style, columns }: Screen): string[] {
   ];
   if (task.blocked) facts.push(style.red('blocked'));
   if (task.ready) facts.push(style.green('ready'));
+  if (task.private) facts.push(style.yellow('private'));
   if (task.conflicted) facts.push(style.red('body has a conflict'));
   return [
     ...wrap(safeLine(task.title), columns).map(style.bold),
@@ -36,6 +37,7 @@ function propertyLines(task: TaskDetail, screen: Screen): string[] {
     ['tags', tagsCell(task.tags, task.labels, style)],
     ['due', plain(task.due && date(task.due), isLate ? style.red : style.plain)],
     ['deferred', plain(task.defer && `until ${date(task.defer)}`)],
+    ['claimed', plain(task.claim && `by ${task.claim.by} until ${date(task.claim.until)}`)],
     ['branch', plain(task.branch)],
     ['scope', plain(task.scope)],
     ...Object.entries(task.fields).map(([name, value]): [string, Cell] => [
@@ -106,6 +108,22 @@ function relationSections(task: TaskDetail, screen: Screen): string[][] {
   ];
 }
 
+function commitLines({ commits }: TaskDetail, { style, columns }: Screen): string[] {
+  const lines = layOutTable(
+    [
+      { cells: commits.map(({ sha }) => [[sha.slice(0, 8), style.yellow]]) },
+      { cells: commits.map(({ action }) => (action === 'links' ? [] : [[action, style.dim]])) },
+      { cells: commits.map(({ subject }) => [[subject]]), shrinksTo: 30 },
+      {
+        cells: commits.map(({ landed, branch }) => (landed || !branch ? [] : [[`on ${branch}`, style.dim]])),
+        optional: true,
+      },
+    ],
+    columns - INDENT.length,
+  );
+  return lines.length === 0 ? [] : [style.bold('Commits'), ...lines.map((line) => INDENT + line)];
+}
+
 export function detailText(task: TaskDetail, screen: Screen): string {
   const { style, now } = screen;
   const notes = task.notes.map(({ author, time, text }, at) =>
@@ -119,6 +137,7 @@ export function detailText(task: TaskDetail, screen: Screen): string {
     propertyLines(task, screen),
     body,
     ...relationSections(task, screen),
+    commitLines(task, screen),
     ...notes,
   ];
   return sections
@@ -134,6 +153,8 @@ export function plainDetailText(task: TaskDetail): string {
     notes,
     fields,
     related,
+    commits,
+    claim,
     mentioned: _mentioned,
     labels: _labels,
     history: _history,
@@ -141,6 +162,8 @@ export function plainDetailText(task: TaskDetail): string {
   } = task;
   const rows = [
     ...Object.entries(values).map(([key, value]) => [key, value === null ? '' : [value].flat().join(',')]),
+    ['claim', claim?.by ?? '', claim?.until ?? ''],
+    ...commits.map(({ sha, action, subject }) => ['commit', sha, action, subject]),
     ...related.map(({ type, id, direction }) => [direction === 'in' ? `${type}:in` : type, id]),
     ...Object.entries(fields).map(([name, value]) => [`field:${name}`, displayValue(value)]),
   ];

@@ -2,7 +2,7 @@ import { groupBy } from '../../model/collections.ts';
 import type { TaskSummary } from '../../model/task.ts';
 import { isOpen } from '../../model/vocabulary.ts';
 import type { TaskGraph } from '../../tasks/graph.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import { markOf } from './tasks.ts';
 import { truncate, widthOf } from './width.ts';

@@ -1,4 +1,4 @@
-import { safeText } from '../safe-text.ts';
+import { safeText } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import type { Style } from '../style.ts';
 import { widthOf, wrap } from './width.ts';

@@ -1,10 +1,12 @@
 import type { TaskSummary } from '../../model/task.ts';
 import { STATUSES } from '../../model/vocabulary.ts';
-import type { Overview, Sample } from '../../tasks/overview.ts';
+import type { Overview, Sample } from '../../sync/overview.ts';
 import type { Output } from '../command.ts';
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
+import { effectLine, effectRow } from './effects.ts';
 import { taskLines, taskRow } from './tasks.ts';
+import { counted } from './words.ts';
 
 interface Section extends Sample {
   key: string;
@@ -24,11 +26,18 @@ function sectionsOf(overview: Overview): Section[] {
     },
     { key: 'overdue', heading: 'Overdue', more: 'nexus list is=overdue', ...overview.overdue },
     {
+      key: 'lost',
+      heading: 'Your claim lost to another’s',
+      more: 'nexus list status=in-progress',
+      ...overview.lostClaims,
+    },
+    {
       key: 'active',
       heading: overview.tasks.length > 0 ? 'Under way elsewhere' : 'Under way',
-      more: 'nexus list status=in-progress,in-review',
+      more: 'nexus list status=in-progress',
       ...overview.active,
     },
+    { key: 'review', heading: 'In review', more: 'nexus list status=in-review', ...overview.reviews },
     { key: 'ready', heading: 'Ready to start', more: 'nexus ready', ...overview.ready },
   ];
   return sections.filter(({ count }) => count > 0);
@@ -59,7 +68,13 @@ function overviewText(overview: Overview, screen: Screen): string {
   });
   const summary =
     totals.length > 0 ? totals.join(' · ') : 'No tasks yet. Add one with `nexus create "TITLE"`.';
-  return [`${place.join(' ')}\n${style.dim(summary)}`, ...blocks].join('\n\n');
+  const { unsynced, remote, commits } = overview;
+  const head = [place.join(' '), style.dim(summary), ...commits.map((effect) => effectLine(effect, screen))];
+  if (unsynced > 0)
+    head.push(
+      style.yellow(`${counted(unsynced, 'change')} not sent to ${safeLine(remote ?? '')} yet: nexus sync`),
+    );
+  return [head.join('\n'), ...blocks].join('\n\n');
 }
 
 export function overviewOutput(overview: Overview, screen: Screen): Output {
@@ -68,6 +83,8 @@ export function overviewOutput(overview: Overview, screen: Screen): Output {
     text: () => overviewText(overview, screen),
     rows: () => [
       ['branch', overview.branch ?? ''],
+      ['unsynced', String(overview.unsynced)],
+      ...overview.commits.map(effectRow),
       ...Object.entries(overview.counts).map(([name, count]) => ['count', name, String(count)]),
       ...sectionsOf(overview).flatMap(({ key, tasks }) => tasks.map((task) => [key, ...taskRow(task)])),
     ],

@@ -1,4 +1,4 @@
-import { safeLine } from '../safe-text.ts';
+import { safeLine } from '../../model/safe-text.ts';
 import type { Paint } from '../style.ts';
 import { truncate, widthOf } from './width.ts';
 

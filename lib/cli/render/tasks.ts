@@ -48,6 +48,12 @@ export function tagsCell(tags: readonly string[], labels: readonly Label[], styl
 
 function dueCell(task: TaskSummary, { now, style }: Screen): Cell {
   if (!isOpen(task.status)) return [];
+  if (task.claim) {
+    const { until } = task.claim;
+    return hasPassed(until, now)
+      ? [['claim ran out', style.red]]
+      : [[`claimed for ${relativeTime(until, now, 'short').replace('in ', '')}`, style.dim]];
+  }
   if (task.due !== null)
     return [[`due ${relativeDate(task.due, now)}`, hasPassed(task.due, now) ? style.red : style.dim]];
   return task.defer !== null && !task.ready && !hasPassed(task.defer, now)
@@ -73,7 +79,8 @@ export function taskLines(
         ),
       },
       {
-        cells: column(({ title, status, conflicted }) => [
+        cells: column(({ title, status, conflicted, private: isPrivate }) => [
+          ...(isPrivate ? ([['private ', style.yellow]] as Cell) : []),
           ...(conflicted ? ([['conflict ', style.red]] as Cell) : []),
           [title, isOpen(status) ? style.plain : style.dim],
         ]),

@@ -26,43 +26,26 @@ export function endingOf({ deps, parent, blocked, ready }: Ending): string {
 }
 
 export function cardOf(task: Task): string {
-  const {
-    slug,
-    uid,
-    title,
-    status,
-    priority,
-    tags,
-    assignee,
-    due,
-    defer,
-    scope,
-    branch,
-    conflicted,
-    created,
-    updated,
-  } = task;
-  const own = {
-    id: slug,
-    uid,
-    title,
-    status,
-    priority,
-    tags,
-    assignee,
-    due,
-    defer,
-    scope,
-    branch,
-    private: false,
-    conflicted,
-    created,
-    updated,
+  const own: Omit<TaskSummary, keyof Ending> = {
+    id: task.slug,
+    uid: task.uid,
+    title: task.title,
+    status: task.status,
+    priority: task.priority,
+    tags: task.tags,
+    assignee: task.assignee,
+    due: task.due,
+    defer: task.defer,
+    scope: task.scope,
+    branch: task.branch,
+    claim: task.claim && { by: task.claim.by, until: task.claim.until },
+    private: task.private,
+    conflicted: task.conflicted,
+    created: task.created,
+    updated: task.updated,
   };
-  return (
-    JSON.stringify(own).slice(0, -1) +
-    endingOf({ deps: [], parent: null, blocked: false, ready: status === 'todo' && !task.deleted })
-  );
+  const ready = task.status === 'todo' && !task.deleted;
+  return JSON.stringify(own).slice(0, -1) + endingOf({ deps: [], parent: null, blocked: false, ready });
 }
 
 /** The most that a list can be longer than its cards. */

@@ -1,7 +1,7 @@
 /**
  * The index on disk:
  *
- *   manifest.json     the tip, the names of the other files, and the table's patches; replaced on each write
+ *   manifest.json     the tips, the names of the other files, and the table's patches; replaced on each write
  *   <name>.table      the columns; rewritten when the patches grow many
  *   <name>.<heap>     text records; appended to, and rewritten when they have doubled
  *
@@ -15,12 +15,14 @@ import { systemCode } from '../../model/errors.ts';
 import type { Format } from '../../model/format.ts';
 import type { Project } from '../../model/project.ts';
 import { localFolder } from '../layout.ts';
+import type { Side, Tips } from '../sides.ts';
 import { Heap, type Extents } from './heap.ts';
 import { HEADER_BYTES, IndexDamaged, IndexFile } from './index-file.ts';
+import { writeStartedBranches, type Started } from './started.ts';
 import { offsetOf, Table, type Patch, type Shape } from './table.ts';
 
 /** Raise it whenever the fold or these files change, so that old indexes are built again. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 const MOST_PATCHES = 128;
 const SLACK_BYTES = 1024 * 1024;
 const ROWS_PER_WRITE = 256;
@@ -31,8 +33,9 @@ const EXTENT_COLUMNS = eachHeap((name) => [`${name}At`, `${name}Length`] as cons
 
 /** What the index knows besides its rows. */
 export interface Summary {
-  tip: string;
-  format: Format;
+  tips: Tips;
+  formats: Partial<Record<Side, Format | undefined>>;
+  started: Started;
   project: Project;
   /** Slugs that more than one task has. */
   twins: string[];
@@ -138,6 +141,7 @@ export class IndexStorage {
       replaceFile(manifestPath(repository), JSON.stringify({ ...manifest, summary }), {
         mode: repository.folderMode & 0o666,
       });
+      writeStartedBranches(repository, summary.started);
       if (!keepsTable) this.#removeAllBut(['manifest', manifest.heaps.name, manifest.table.name]);
     };
   }

@@ -23,7 +23,10 @@ const COLUMNS = {
   created: Float64Array,
   updated: Float64Array,
   due: Float64Array,
+  /** When it is ready again: the end of its deferral or, for a task in progress, of its claim. */
+  wakes: Float64Array,
   defer: Float64Array,
+  private: Uint8Array,
   depCount: Uint32Array,
   slugsAt: Uint32Array,
   slugsLength: Uint32Array,

@@ -8,9 +8,11 @@ import { Registers } from '../../model/registers.ts';
 import { facetsOf, wordsOf } from '../../model/search-text.ts';
 import type { Task } from '../../model/task.ts';
 import { PRIORITIES, STATUSES } from '../../model/vocabulary.ts';
+import type { Tips } from '../sides.ts';
 import { cardOf, joinCards, roomFor, type Amendment } from './cards.ts';
 import { IndexDamaged, parseIndexed } from './index-file.ts';
-import { IndexStorage, type HeapName } from './storage.ts';
+import type { Started } from './started.ts';
+import { IndexStorage, type HeapName, type Summary } from './storage.ts';
 import { DELETED, KEY_SPACE, MISSING, ROW_SPACE, type ColumnName, type Table } from './table.ts';
 
 // The table's keys. The first two are exact. A name's is a hash (FNV-1a), so what it finds has to be checked.
@@ -23,6 +25,8 @@ function nameKey(name: string): number {
 }
 const uidKey = (uid: string): number => nameKey(` ${uid.slice(0, UID_PREFIX_LENGTH)}`);
 
+const commitName = (sha: string): string => ` commit ${sha}`;
+
 function blankRow(uid: string): Record<ColumnName, number> {
   return {
     state: MISSING,
@@ -34,7 +38,9 @@ function blankRow(uid: string): Record<ColumnName, number> {
     created: 0,
     updated: 0,
     due: 0,
+    wakes: 0,
     defer: 0,
+    private: 0,
     depCount: 0,
     slugsAt: 0,
     slugsLength: 0,
@@ -50,12 +56,13 @@ function blankRow(uid: string): Record<ColumnName, number> {
 }
 
 /**
- * Every folded task at one tip. Changes stay in memory until `stage`, so the same object serves
+ * Every folded task of both stores. Changes stay in memory until `stage`, so the same object serves
  * a transaction that must see its own writes, and a look at the past.
  */
 export class TaskIndex {
-  tip: string | undefined;
-  format: Format;
+  tips: Tips;
+  readonly formats: Summary['formats'];
+  readonly started: Started;
   project: Project;
   readonly twins: Set<string>;
   readonly scopes: string[];
@@ -67,8 +74,9 @@ export class TaskIndex {
   private constructor(storage: IndexStorage) {
     const { summary } = storage;
     this.#storage = storage;
-    this.tip = summary?.tip;
-    this.format = summary?.format ?? NEW_FORMAT;
+    this.tips = summary?.tips ?? {};
+    this.formats = summary?.formats ?? {};
+    this.started = summary?.started ?? {};
     this.project = summary?.project ?? foldProject(new Registers());
     this.twins = new Set(summary?.twins);
     this.scopes = summary?.scopes ?? [];
@@ -83,6 +91,12 @@ export class TaskIndex {
     return new TaskIndex(new IndexStorage(repository));
   }
 
+  /** The newer of the two stores' formats. */
+  get format(): Format {
+    const { shared = NEW_FORMAT, private: own = NEW_FORMAT } = this.formats;
+    return own.version > shared.version ? own : shared;
+  }
+
   get table(): Table {
     return this.#storage.table;
   }
@@ -94,6 +108,10 @@ export class TaskIndex {
 
   exists(row: number): boolean {
     return this.table.column('state')[row] !== MISSING;
+  }
+
+  isPrivate(row: number): boolean {
+    return this.table.column('private')[row] === 1;
   }
 
   uidOf(row: number): string {
@@ -121,6 +139,13 @@ export class TaskIndex {
     const folded = foldCase(name);
     return this.#mayBeNamed(name).filter((row) =>
       this.task(row).aliases.some((alias) => foldCase(alias) === folded),
+    );
+  }
+
+  /** The tasks, deleted or not, that have ever been linked to a commit. */
+  withCommit(sha: string): number[] {
+    return this.#mayBeNamed(commitName(sha)).filter((row) =>
+      this.task(row).commits.some((link) => link.sha === sha),
     );
   }
 
@@ -178,6 +203,7 @@ export class TaskIndex {
     const row = this.#rowFor(uid);
     const oldSlug = this.isLive(row) ? this.slugs([row])[0] : undefined;
     this.#unrecorded.delete(row);
+    if (uid in this.started) delete this.started[uid];
     if (task) this.#write(row, task);
     else this.table.set(row, blankRow(uid), [], [uidKey(uid)]);
 
@@ -203,12 +229,20 @@ export class TaskIndex {
   }
 
   /** Writes the index, and returns the step that makes it that of a tip. Call both under the writers' lock. */
-  stage(): (tip: string) => void {
+  stage(): (tips: Tips) => void {
     this.record();
-    const { format, project, scopes } = this;
+    const { formats, project, scopes, started } = this;
     const publish = this.#storage.stage();
-    return (tip) =>
-      publish?.({ tip, format, project, scopes, twins: [...this.twins], fields: [...this.fields] });
+    return (tips) =>
+      publish?.({
+        tips,
+        formats,
+        project,
+        scopes,
+        started,
+        twins: [...this.twins],
+        fields: [...this.fields],
+      });
   }
 
   close(): void {
@@ -265,7 +299,10 @@ export class TaskIndex {
     const parent = task.parent === null ? undefined : this.#rowFor(task.parent);
     const deps = task.deps.map((uid) => this.#rowFor(uid));
     const keys = [uidKey(task.uid), ...[task.slug, ...task.aliases].map((name) => nameKey(foldCase(name)))];
+    for (const { sha } of task.commits) keys.push(nameKey(commitName(sha)));
     if (!task.deleted) {
+      if (task.worker && (task.status === 'in-progress' || task.status === 'in-review'))
+        this.started[task.uid] = [task.worker, task.branch];
       if (parent !== undefined) keys.push(childKey(parent));
       for (const target of [...deps, ...task.links.map((link) => this.#rowFor(link.uid))])
         keys.push(referrerKey(target));
@@ -282,6 +319,8 @@ export class TaskIndex {
     for (const key of ['created', 'updated', 'due', 'defer'] as const)
       values[key] = task[key] === null ? 0 : dateNumber(task[key]);
 
+    values.wakes = task.claim ? Date.parse(task.claim.until) : task.status === 'todo' ? values.defer : 0;
+    values.private = Number(task.private);
     this.table.set(row, values, deps, unique(keys));
     this.#unrecorded.set(row, task);
   }

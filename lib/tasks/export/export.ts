@@ -14,6 +14,8 @@ export const EXPORT_FORMATS = ['nexus', 'markdown', 'csv'] as const;
 export interface Exported {
   format: (typeof EXPORT_FORMATS)[number];
   tasks: number;
+  /** How many private tasks it does not hold. */
+  leftOut: number;
   /** Where it was written or, if no path was given, what it holds. */
   path?: string;
   content?: string;
@@ -32,6 +34,7 @@ export const exportTasks = defineOperation({
       format: inputs.choice('format to export', EXPORT_FORMATS),
       path: v.optional(inputs.filledText('path')),
       where: v.optional(inputs.filledText('query')),
+      private: inputs.flag(),
     }),
     v.check(
       ({ format, path }) => format !== 'markdown' || path !== undefined,
@@ -45,8 +48,9 @@ export const exportTasks = defineOperation({
   surfaces: CLI_ONLY,
   run: (context, { format, where = '', ...input }) =>
     read(context, async (view): Promise<Exported> => {
-      const { rows } = selectRows(view, { query: where, all: true, repo: true });
-      const exported = { format, tasks: rows.length };
+      const matching = selectRows(view, { query: where, all: true, repo: true }).rows;
+      const rows = matching.filter((row) => input.private || !view.index.isPrivate(row));
+      const exported = { format, tasks: rows.length, leftOut: matching.length - rows.length };
       const path = resolve(context.cwd, input.path ?? '');
       if (format === 'markdown') {
         const { writeMarkdownFolder } = await import('./markdown.ts');
@@ -56,7 +60,7 @@ export const exportTasks = defineOperation({
       const content =
         format === 'csv'
           ? (await import('./csv.ts')).csvOf(view, rows)
-          : await (await import('./nexus.ts')).archiveOf(view);
+          : await (await import('./nexus.ts')).archiveOf(view, input.private);
       if (input.path === undefined) return { ...exported, content };
       // Without a byte order mark, Excel misreads anything but ASCII.
       onPath('write', path, () =>

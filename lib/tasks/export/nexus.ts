@@ -6,23 +6,25 @@ import { forEachContent } from '../../store/stored-events.ts';
 import type { View } from '../../store/view.ts';
 import { archiveHeader, archiveLine } from '../archive.ts';
 
-/** Everything in the ref, deleted tasks and unknown files too. */
-export function archiveOf(view: View): Promise<string> {
-  return withFiles(view, async ({ objects }) => {
-    const all = diffTrees(objects, undefined, view.index.tip);
-    const files = all.filter(
-      ({ path, after }) => isFile(after) && path !== FORMAT_PATH && !isRendering(path),
-    );
-    const lines = [archiveHeader(view.index.format, files.length)];
-    await forEachContent(
-      objects,
-      files,
-      ({ after }) => after,
-      ({ path }, content, done) => {
-        lines.push(archiveLine({ path, content: content! }));
-        view.context.progress?.('Exporting tasks', done, files.length);
-      },
-    );
-    return lines.join('');
+/** Everything in the shared store, and in the private one if asked: deleted tasks and unknown files too. */
+export function archiveOf(view: View, withPrivate: boolean): Promise<string> {
+  return withFiles(view, async (stores) => {
+    const lines: string[] = [];
+    for (const side of stores.sides.filter((one) => withPrivate || one === 'shared')) {
+      const { objects, commit } = stores.files(side);
+      const files = diffTrees(objects, undefined, commit).filter(
+        ({ path, after }) => isFile(after) && path !== FORMAT_PATH && !isRendering(path),
+      );
+      await forEachContent(
+        objects,
+        files,
+        ({ after }) => after,
+        ({ path }, content, done) => {
+          lines.push(archiveLine({ side, path, content: content! }));
+          view.context.progress?.('Exporting tasks', done, files.length);
+        },
+      );
+    }
+    return archiveHeader(view.index.format, lines.length) + lines.join('');
   });
 }

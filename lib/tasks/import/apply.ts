@@ -89,7 +89,7 @@ class Import {
     const isEditedHere = (name: string): boolean =>
       !isCurrent &&
       (!sameValue(now.get(name), imported.get(name)) ||
-        now.heads(name).some(({ event }) => !event.origin && !event.undoes));
+        now.heads(name).some(({ event }) => event.origin !== 'import' && !event.undoes));
     // Deleting a task would hide all of its edits.
     const kept = changed.filter((name) =>
       record.deleted ? now.names().some(isEditedHere) : isEditedHere(name),
@@ -145,7 +145,7 @@ export async function applySource(
     importing.take(record);
     transaction.context.progress?.('Importing tasks', at + 1, records.length);
   }
-  if (transaction.changeCount > 0) {
+  if (transaction.changeCount() > 0) {
     const { view } = transaction;
     for (const cycle of cyclesIn(view, 'all'))
       report.warnings.push(`a cycle was kept: ${describeCycle(view, cycle)}`);

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import * as v from 'valibot';
 import { repositoryOf } from '../../store/context.ts';
 import { CLI_ONLY, defineOperation } from '../../store/operation.ts';
-import { tipOf } from '../../store/snapshot.ts';
+import { tipsOf } from '../../store/snapshot.ts';
 import { write } from '../../store/write.ts';
 import * as inputs from '../inputs.ts';
 import { readTextFile } from '../text-file.ts';
@@ -30,7 +30,7 @@ export const importTasks = defineOperation({
   }),
   surfaces: CLI_ONLY,
   async run(context, { format, dryRun, ...input }): Promise<ImportReport> {
-    tipOf(repositoryOf(context));
+    tipsOf(repositoryOf(context));
     const path = resolve(context.cwd, input.path);
     const options = { operation: 'import', dryRun };
     if (format === 'nexus') {

@@ -1,21 +1,23 @@
 import { FILE_MODE } from '../../git/tree.ts';
+import { groupBy } from '../../model/collections.ts';
 import { assertSupported } from '../../model/format.ts';
 import { FORMAT_PATH, isRendering, PROJECT, PURGED_PATH, subjectOfEvents } from '../../store/layout.ts';
 import { Purged } from '../../store/purged.ts';
+import type { Side } from '../../store/sides.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { parseArchive, type ArchivedFile } from '../archive.ts';
 import type { ImportReport } from './source.ts';
 
 /** Keeps a file that is not events, by the rule of a merge: of two versions, the one with the greater object id. */
-async function takeOtherFiles(transaction: Transaction, files: ArchivedFile[]): Promise<void> {
-  const entries = await transaction.files.entries(files.map(({ path }) => path));
+async function takeOtherFiles(transaction: Transaction, side: Side, files: ArchivedFile[]): Promise<void> {
+  const entries = await transaction.stores.files(side).entries(files.map(({ path }) => path));
   for (const [at, { path, content }] of files.entries()) {
     const present = entries[at];
     if (
       !present ||
-      (present.mode === FILE_MODE && transaction.files.objects.idOfBlob(content) > present.oid)
+      (present.mode === FILE_MODE && transaction.stores.files(side).objects.idOfBlob(content) > present.oid)
     ) {
-      transaction.putFile({ path, to: content });
+      transaction.putFile(side, { path, to: content });
     }
   }
 }
@@ -24,20 +26,35 @@ async function takeOtherFiles(transaction: Transaction, files: ArchivedFile[]): 
 export async function applyArchive(transaction: Transaction, text: string): Promise<ImportReport> {
   const archive = parseArchive(text);
   assertSupported(archive.format, 'write');
-  const purged = new Purged((await transaction.files.read([PURGED_PATH]))[0]);
+  const purged = new Purged((await transaction.stores.files('shared').read([PURGED_PATH]))[0]);
   const files = archive.files.filter(
     ({ path }) => path !== FORMAT_PATH && path !== PURGED_PATH && !isRendering(path) && !purged.removes(path),
   );
-  await takeOtherFiles(
-    transaction,
-    files.filter(({ path }) => !subjectOfEvents(path)),
-  );
+  for (const [side, group] of groupBy(files, (file) =>
+    file.side === 'private' ? file.side : transaction.defaultSide,
+  )) {
+    await takeOtherFiles(
+      transaction,
+      side,
+      group.filter(({ path }) => !subjectOfEvents(path)),
+    );
+    await transaction.load(
+      group.flatMap(({ path }) => subjectOfEvents(path) ?? []),
+      side,
+    );
+  }
 
   const report: ImportReport = { created: 0, updated: 0, unchanged: 0, skipped: [], warnings: [] };
-  await transaction.load(files.flatMap(({ path }) => subjectOfEvents(path) ?? []));
-  for (const [at, { path, content }] of files.entries()) {
+  for (const [at, { side, path, content }] of files.entries()) {
     const subject = subjectOfEvents(path);
     if (subject === undefined) continue;
+    if (side === 'private' && transaction.sideOf(subject) === 'shared') {
+      report.skipped.push({
+        source: subject,
+        reason: 'private in the export but shared here, so its history would be shared',
+      });
+      continue;
+    }
     const isNew = transaction.registers(subject).writes.length === 0;
     const changed = transaction.absorb(subject, purged.surviving(content));
     if (subject === PROJECT) continue;

@@ -117,6 +117,8 @@ export interface RecordBasics extends Pick<SourceRecord, 'place' | 'id' | 'sourc
 export function recordFrom(entries: Entries, basics: RecordBasics, warnings: string[]): SourceRecord {
   const uid = entries.take('uid');
   if (!isEmpty(uid) && !isUid(uid)) entries.keep('uid', uid);
+  // Our own export names the commits, and they link themselves.
+  if (isUid(uid)) entries.take('commits');
   const status = entries.take('status', 'state');
   const deleted = /^(tombstone|deleted)$/i.test(textOf(status) ?? '') || entries.take('deleted') === true;
   const links = (type: string, ...keys: string[]): SourceLink[] =>
@@ -158,6 +160,7 @@ export function recordFrom(entries: Entries, basics: RecordBasics, warnings: str
     ],
     fields: entries.fields,
     deleted,
+    private: isUid(uid) && entries.take('private') === true,
     archived: false,
   };
   const custom = entries.take('fields') ?? null;

@@ -43,6 +43,8 @@ export interface SourceRecord {
   links: SourceLink[];
   fields: Map<string, Json>;
   deleted: boolean;
+  /** Nexus exported it as a private task. */
+  private: boolean;
   /** Put away by the source, which may have given its id to another. */
   archived: boolean;
 }

@@ -30,6 +30,10 @@ export async function assignUids(
     records,
     (record) => record.uid ?? digest(`${format}\n${foldCase(record.source)}\n${foldCase(record.id)}`),
   );
+  await transaction.load(
+    records.flatMap((record) => (record.private ? (record.uid ?? []) : [])),
+    'private',
+  );
   await transaction.load([...groups.keys()]);
 
   /** Whether the plain uid went to some other record: one whose id is now used again, or another project's. */

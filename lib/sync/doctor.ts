@@ -4,14 +4,16 @@ import { assertSupported } from '../model/format.ts';
 import { actorOf } from '../store/context.ts';
 import { discardIndex } from '../store/index/storage.ts';
 import { inspectStore, type Inspection } from '../store/inspect.ts';
+import { readSettings } from '../store/local-state.ts';
 import { CLI_ONLY, defineOperation } from '../store/operation.ts';
 import { read } from '../store/snapshot.ts';
 import type { View } from '../store/view.ts';
-import { cyclesIn } from './cycles.ts';
-import { describeCycle } from './edges.ts';
-import * as inputs from './inputs.ts';
-import { leftWaiting } from './knock-on.ts';
-import { selectRows } from './select.ts';
+import { cyclesIn } from '../tasks/cycles.ts';
+import { describeCycle } from '../tasks/edges.ts';
+import * as inputs from '../tasks/inputs.ts';
+import { leftWaiting } from '../tasks/knock-on.ts';
+import { selectRows } from '../tasks/select.ts';
+import { hooksStatus, installHooks } from './hooks/manage.ts';
 
 export interface Finding {
   message: string;
@@ -77,6 +79,19 @@ function storeChecks(view: View, { malformed, unknown, misindexed }: Inspection,
   ];
 }
 
+function hooksCheck({ repository }: View, fix: boolean): Check {
+  const { missing } = readSettings(repository).hooks ? hooksStatus(repository) : { missing: [] };
+  if (fix && missing.length > 0) installHooks(repository);
+  const hint = fix
+    ? 'They have been installed again.'
+    : 'Something has replaced them. Run `nexus hooks install`.';
+  const findings =
+    missing.length === 0
+      ? []
+      : [{ message: `git was not going to run these hooks of Nexus: ${missing.join(', ')}`, hint }];
+  return check('hooks', 'The hooks are as they were set up', fix ? 'fixed' : 'warn', findings);
+}
+
 function taskChecks(view: View): Check[] {
   const { index } = view;
   const blocking = cyclesIn(view, 'open');
@@ -119,7 +134,7 @@ export const doctor = defineOperation({
     const ofStore = await read(context, async (view) => {
       const inspection = await inspectStore(view);
       if (fix && inspection.misindexed > 0) discardIndex(view.repository);
-      return storeChecks(view, inspection, fix);
+      return [...storeChecks(view, inspection, fix), hooksCheck(view, fix)];
     });
     const checks = [...ofStore, ...(await read(context, taskChecks))];
     return { ok: checks.every(({ status }) => status !== 'fail'), checks };

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+if [ -f "$theirs" ] && [ -x "$theirs" ]; then exec "$theirs" "$@"; fi

@@ -1,0 +1,9 @@
+# shellcheck shell=sh
+keep_input
+printf %s "$input" | run_theirs "$@"
+status=$?
+# post-commit has seen an amended commit, but not what the amend took out of its message.
+if [ "$1" != amend ] || { ! is_replaying && git rev-list --no-walk --format=%B "${input%% *}" -- | concerns_a_task; }; then
+  run_nexus
+fi
+exit $status

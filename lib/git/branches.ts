@@ -1,0 +1,54 @@
+import { askGit } from './process.ts';
+import type { Repository } from './repository.ts';
+
+export interface Branches {
+  /** The commit of each local branch, and of each of the remote's, by name. */
+  local: Map<string, string>;
+  remote: Map<string, string>;
+  /** The remote's HEAD, or else main, master, trunk, `init.defaultBranch` or the only branch. */
+  defaultName: string | undefined;
+}
+
+export function readBranches(repository: Repository, remoteName: string | null): Branches {
+  const remotePrefix = `refs/remotes/${remoteName ?? 'origin'}/`;
+  const lines = askGit(repository, [
+    'for-each-ref',
+    '--format=%(refname) %(objectname) %(symref)',
+    'refs/heads/',
+    remotePrefix,
+  ]);
+  const [local, remote] = [new Map<string, string>(), new Map<string, string>()];
+  let remoteHead: string | undefined;
+  for (const line of lines ? lines.split('\n') : []) {
+    const [ref = '', oid = '', target] = line.split(' ');
+    if (ref.startsWith('refs/heads/')) local.set(ref.slice('refs/heads/'.length), oid);
+    else if (ref === `${remotePrefix}HEAD`) remoteHead = target?.slice(remotePrefix.length);
+    else remote.set(ref.slice(remotePrefix.length), oid);
+  }
+  const exists = (name: string | undefined): boolean =>
+    name !== undefined && (local.has(name) || remote.has(name));
+  const defaultName =
+    [remoteHead, 'main', 'master', 'trunk'].find(exists) ??
+    [
+      askGit(repository, ['config', 'init.defaultBranch']),
+      local.size === 1 ? [...local.keys()][0] : undefined,
+    ].find(exists);
+  return { local, remote, defaultName };
+}
+
+export function defaultBranch(repository: Repository, remoteName: string | null): string | undefined {
+  return readBranches(repository, remoteName).defaultName;
+}
+
+export function isAncestor(repository: Repository, ancestor: string, descendant: string): boolean {
+  return askGit(repository, ['merge-base', '--is-ancestor', ancestor, descendant]) !== undefined;
+}
+
+/** More than any branch is ahead of the default one. */
+const RECENT_COMMITS = 2000;
+
+/** The latest commits of a branch, by default of HEAD. */
+export function recentCommits(repository: Repository, branch?: string): Set<string> {
+  const tip = branch === undefined ? 'HEAD' : `refs/heads/${branch}`;
+  return new Set(askGit(repository, ['rev-list', `--max-count=${RECENT_COMMITS}`, tip, '--'])?.split('\n'));
+}

@@ -1,0 +1,140 @@
+import { NexusError } from '../model/errors.ts';
+import { askGit, tryGit, type Outcome } from './process.ts';
+import type { Repository } from './repository.ts';
+
+/** Work that the user did not ask for neither prompts nor keeps them waiting long. */
+const UNATTENDED = { env: { GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never' }, timeout: 20_000 };
+const REFUSED_CREDENTIALS =
+  /authentication failed|permission (to .* )?denied|could not read (username|password)|error: 40[13]|access denied/i;
+/** The reasons that git gives when the remote's ref moved, or was locked, during a push. */
+const LOST_RACE =
+  /^\[rejected\]|failed to (update ref|lock)|cannot lock|incorrect old value|reference already exists|transaction failed/;
+
+export interface Connection {
+  repository: Repository;
+  /** A remote's name, or a URL. */
+  remote: string;
+  unattended: boolean;
+}
+
+export type PushResult = { outcome: 'pushed' | 'raced' } | { outcome: 'refused'; reason: string };
+
+/** A URL as it may be shown, without the password or token that it may hold. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(\w:\/\/)[^/\s]*@/g, '$1');
+}
+
+function transfer({ repository, unattended }: Connection, args: string[], input = ''): Outcome {
+  const options = unattended ? UNATTENDED : { env: {} };
+  // From the top, where git resolves a remote's relative path.
+  return tryGit({ ...repository, cwd: repository.root }, args, {
+    ...options,
+    input,
+    env: { ...options.env, LC_ALL: 'C' },
+  });
+}
+
+function unreachable({ remote }: Connection, stderr: string): NexusError {
+  const [name, said] = [withoutCredentials(remote), withoutCredentials(stderr.trim().split('\n\n')[0] ?? '')];
+  const safe = 'Your tasks are safe here, and `nexus sync` sends them later.';
+  return REFUSED_CREDENTIALS.test(stderr)
+    ? new NexusError(
+        'remote_denied',
+        `${name} refused your credentials: ${said}`,
+        `Check that git can push there, or use a fork with \`nexus config push-remote FORK\`. ${safe}`,
+      )
+    : new NexusError(
+        'remote_unreachable',
+        `cannot reach ${name}: ${said || 'it did not answer'}`,
+        `Check the connection, and \`git remote -v\`. ${safe}`,
+      );
+}
+
+const QUIET_FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-write-fetch-head',
+  '--no-recurse-submodules',
+  '--no-auto-gc',
+];
+
+/** Makes the destinations of some refspecs equal to the remote's refs, and touches no other ref. */
+export function fetchRefs(connection: Connection, refspecs: string[]): void {
+  const args = [
+    '-c',
+    'fetch.pruneTags=false',
+    ...QUIET_FETCH,
+    '--no-filter',
+    '--prune',
+    '--refmap=',
+    '--',
+    connection.remote,
+    ...refspecs,
+  ];
+  let { ok, stderr } = transfer(connection, args);
+  // Another fetch in this clone was moving the same refs.
+  for (let tries = 0; !ok && /cannot lock ref|unable to update local ref/.test(stderr) && tries < 5; tries++)
+    ({ ok, stderr } = transfer(connection, args));
+  // A remote with no refs at all makes git fail without a word.
+  if (
+    !ok &&
+    (stderr.trim() !== '' || !transfer(connection, ['ls-remote', '--', connection.remote, 'HEAD']).ok)
+  )
+    throw unreachable(connection, stderr);
+}
+
+/** In a partial clone, fetches at once the blobs of some commits that git would otherwise fetch one at a time. */
+export function fetchMissing(connection: Connection, tip: string, known: string | undefined): void {
+  const { repository, remote } = connection;
+  const listed =
+    askGit(repository, ['rev-list', '--objects', '--missing=print', tip, ...(known ? [`^${known}`] : [])]) ??
+    '';
+  const missing = listed.match(/(?<=^\?)\w+/gm) ?? [];
+  if (missing.length === 0) return;
+  const args = [
+    '-c',
+    'fetch.negotiationAlgorithm=noop',
+    ...QUIET_FETCH,
+    '--filter=blob:none',
+    '--stdin',
+    '--',
+    remote,
+  ];
+  const { ok, stderr } = transfer(connection, args, `${missing.join('\n')}\n`);
+  if (!ok) throw unreachable(connection, stderr);
+}
+
+/** Pushes commits to refs, never by force, and runs none of the user's hooks. Returns what became of each ref. */
+export function pushCommits(
+  connection: Connection,
+  commitByRef: Map<string, string>,
+): Map<string, PushResult> {
+  const refspecs = [...commitByRef].map(([ref, commit]) => `${commit}:${ref}`);
+  const notMirror =
+    /^[\w./-]+$/.test(connection.remote) && !/^[./]/.test(connection.remote)
+      ? ['-c', `remote.${connection.remote}.mirror=false`]
+      : [];
+  const args = [
+    ...notMirror,
+    'push',
+    '--porcelain',
+    '--no-verify',
+    '--no-follow-tags',
+    '--recurse-submodules=no',
+    '--',
+    connection.remote,
+    ...refspecs,
+  ];
+  const { stdout, stderr } = transfer(connection, args);
+
+  const results = new Map<string, PushResult>();
+  const fromRemote = stderr.match(/(?<=^remote: ).*\S/gm) ?? [];
+  for (const [, flag, ref, summary] of stdout.toString().matchAll(/^(.)\t[^\t]*:([^\t]+)\t(.*)$/gm)) {
+    if (flag !== '!') results.set(ref!, { outcome: 'pushed' });
+    else if (LOST_RACE.test(summary!)) results.set(ref!, { outcome: 'raced' });
+    else results.set(ref!, { outcome: 'refused', reason: [summary, ...fromRemote].join('\n') });
+  }
+  if (results.size < commitByRef.size) throw unreachable(connection, stderr);
+  return results;
+}

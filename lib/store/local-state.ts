@@ -1,0 +1,79 @@
+/** Small JSON files under the git directory, for what a clone keeps to itself. */
+import { join } from 'node:path';
+import { ensureFolder, readIfPresent, replaceFile } from '../git/files.ts';
+import { worktreeName, type Repository } from '../git/repository.ts';
+import { asText, parseObject, type JsonObject } from '../model/json.ts';
+import { localFolder } from './layout.ts';
+
+type StateName = 'settings' | 'fetched' | 'scanned' | 'notes';
+
+export function statePath(repository: Repository, name: StateName): string {
+  return join(localFolder(repository), `${name}.json`);
+}
+
+export function readState(repository: Repository, name: StateName): JsonObject {
+  return parseObject(readIfPresent(statePath(repository, name)) ?? '{}') ?? {};
+}
+
+export function writeState(repository: Repository, name: StateName, state: object): void {
+  ensureFolder(localFolder(repository), repository.folderMode);
+  // The others can be worked out again. Losing the settings could make new tasks shared that were meant to be private.
+  replaceFile(statePath(repository, name), JSON.stringify(state), {
+    mode: repository.folderMode & 0o666,
+    flush: name === 'settings',
+  });
+}
+
+export interface LocalSettings {
+  /** A random id, which tells this clone's claims and started tasks from others'. */
+  clone: string | null;
+  /** Where tasks come from and, unless `pushRemote` is set, where they go. */
+  remote: string | null;
+  pushRemote: string | null;
+  /** The remotes that keep the tasks on a branch. */
+  branchRemotes: string[];
+  /** New tasks are private. */
+  private: boolean;
+  /** Whether the user wants the hooks; null if they have not said. */
+  hooks: boolean | null;
+}
+
+export function readSettings(repository: Repository): LocalSettings {
+  const {
+    clone,
+    remote,
+    pushRemote,
+    branchRemotes,
+    private: isPrivate,
+    hooks,
+  } = readState(repository, 'settings');
+  return {
+    clone: asText(clone),
+    remote: asText(remote),
+    pushRemote: asText(pushRemote),
+    branchRemotes: Array.isArray(branchRemotes)
+      ? branchRemotes.filter((name) => typeof name === 'string')
+      : [],
+    private: isPrivate === true,
+    hooks: typeof hooks === 'boolean' ? hooks : null,
+  };
+}
+
+export function changeSettings(repository: Repository, changes: Partial<LocalSettings>): void {
+  writeState(repository, 'settings', { ...readState(repository, 'settings'), ...changes });
+}
+
+/** This worktree's name in claims and started tasks, which gives away no path. Null until the clone has an id. */
+export function workerOf(repository: Repository): string | null {
+  const { clone } = readSettings(repository);
+  return (
+    clone &&
+    `${clone}/${process.getBuiltinModule('node:crypto').hash('sha256', worktreeName(repository)).slice(0, 8)}`
+  );
+}
+
+/** Like `workerOf`, giving the clone an id if need be. Call it under the writers' lock. */
+export function ensureWorker(repository: Repository, randomHex: (length: number) => string): string {
+  if (readSettings(repository).clone === null) changeSettings(repository, { clone: randomHex(12) });
+  return workerOf(repository)!;
+}

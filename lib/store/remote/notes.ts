@@ -1,0 +1,131 @@
+/** `refs/notes/nexus` shows each commit's tasks in `git log --notes=nexus`. It is derived from the shared tasks alone. */
+import { isAncestor } from '../../git/branches.ts';
+import { CommitFiles, type FileChange } from '../../git/commit-files.ts';
+import { writeCommit } from '../../git/commit.ts';
+import { diffTrees } from '../../git/diff-tree.ts';
+import { moveRef } from '../../git/move-ref.ts';
+import type { Objects } from '../../git/objects.ts';
+import { askGit } from '../../git/process.ts';
+import { readRef } from '../../git/refs.ts';
+import { compareText, unique } from '../../model/collections.ts';
+import type { CommitAction } from '../../model/commit-links.ts';
+import { asText } from '../../model/json.ts';
+import { safeLine } from '../../model/safe-text.ts';
+import { facet } from '../../model/search-text.ts';
+import { houseActor, repositoryOf, type Context } from '../context.ts';
+import { TASKS_REF } from '../layout.ts';
+import { readState, writeState } from '../local-state.ts';
+import { withLock } from '../lock.ts';
+import { read, withFiles } from '../snapshot.ts';
+import { eventsDifferences } from '../stored-events.ts';
+import type { View } from '../view.ts';
+import { NOTES_REF, trackingRef } from './tracking.ts';
+
+const WORDS: Record<CommitAction, string> = {
+  links: 'Task',
+  closes: 'Closes',
+  reopens: 'Reopens',
+  reverts: 'Reopens',
+};
+
+/** Git reads notes at any fan-out, and with one level a tree stays small up to millions of commits. */
+const pathOf = (sha: string): string => `${sha.slice(0, 2)}/${sha.slice(2)}`;
+
+function noteFor(view: View, sha: string): string {
+  const rows = view.index
+    .withCommit(sha)
+    .filter((row) => view.index.isLive(row) && !view.index.isPrivate(row));
+  const lines = view.index.tasks(rows).flatMap(({ slug, title, commits }) => {
+    const link = commits.find((one) => one.sha === sha && one.droppedBy === null);
+    return link ? [`${WORDS[link.action]}: ${slug} (${safeLine(title)})\n`] : [];
+  });
+  return lines.toSorted(compareText).join('');
+}
+
+/** What has to change in the notes at `base`: for the tasks that differ from `builtFrom` or, without it, for all. */
+async function changesFor(view: View, base: CommitFiles, builtFrom: string | null): Promise<FileChange[]> {
+  const { index } = view;
+  const { objects } = base;
+  const rows = builtFrom
+    ? eventsDifferences(diffTrees(objects, builtFrom, index.tips.shared)).flatMap(
+        ({ subject }) => index.rowOf(subject) ?? [],
+      )
+    : view.select('all', view.facetsContain(facet('is', 'linked')));
+  const shas = unique(index.tasks(rows).flatMap(({ commits }) => commits.map(({ sha }) => sha)));
+  const wanted = new Map(shas.map((sha) => [pathOf(sha), noteFor(view, sha)]));
+  if (!builtFrom && base.commit)
+    for (const { path } of diffTrees(objects, undefined, base.commit))
+      wanted.set(path, wanted.get(path) ?? '');
+
+  const present = await base.entries([...wanted.keys()]);
+  const differs = ([, text]: [string, string], at: number): boolean =>
+    present[at]?.oid !== (text ? objects.idOfBlob(Buffer.from(text)) : undefined);
+  return [...wanted].filter(differs).map(([path, text]) => ({ path, to: text || undefined }));
+}
+
+/** A commit with our notes that descends from the remote's too, so that pushing it needs no force. */
+async function nextTip(
+  view: View,
+  objects: Objects,
+  ours: string | undefined,
+  theirs: string | undefined,
+  builtFrom: string | null,
+): Promise<string | undefined> {
+  const { repository, context } = view;
+  const base = new CommitFiles(objects, ours ?? theirs);
+  const changes = await changesFor(view, base, builtFrom);
+  const hasTheirs = !ours || !theirs || theirs === ours || isAncestor(repository, theirs, ours);
+  if (changes.length === 0 && hasTheirs) return base.commit;
+
+  const parents = [base.commit ?? [], hasTheirs ? [] : theirs].flat();
+  const commit = await writeCommit(base, {
+    parents,
+    author: houseActor(context, repository),
+    time: view.now,
+    message: 'Notes from Nexus\n',
+    changes,
+    changeCount: changes.length,
+  });
+  // Two clones that have derived the same notes settle on the remote's commit, in place of trading merges.
+  return theirs && diffTrees(objects, commit, theirs).length === 0 ? theirs : commit;
+}
+
+/** Brings the notes up to the tasks, and to what `remote` had at the last fetch. */
+export async function updateNotes(context: Context, remote: string | null): Promise<void> {
+  const repository = repositoryOf(context);
+  const refs = (): (string | undefined)[] =>
+    [TASKS_REF, NOTES_REF, ...(remote ? [trackingRef(remote, 'notes')] : [])].map((ref) =>
+      readRef(repository, ref),
+    );
+  const known = readState(repository, 'notes');
+  const [tasks, notes, remoteNotes] = refs();
+  if (
+    !tasks ||
+    (known.tasks === tasks &&
+      known.notes === notes &&
+      (!remoteNotes || remoteNotes === notes || remoteNotes === known.merged))
+  )
+    return;
+
+  await read(context, (view) =>
+    withFiles(view, (stores) =>
+      withLock(repository, async () => {
+        const [, ours, fetched] = refs();
+        // A ref that holds anything but a commit is left alone.
+        const theirs =
+          fetched && askGit(repository, ['cat-file', '-t', fetched]) === 'commit' ? fetched : undefined;
+        const built = known.notes === ours && (ours || !theirs) ? asText(known.tasks) : null;
+        const builtFrom = built && askGit(repository, ['cat-file', '-e', built]) !== undefined ? built : null;
+        const next = await nextTip(view, stores.files('shared').objects, ours, theirs, builtFrom);
+        const by = houseActor(context, repository);
+        if (
+          next &&
+          next !== ours &&
+          !moveRef(repository, { name: NOTES_REF, from: ours, to: next, reason: 'nexus notes', by })
+        )
+          return;
+        writeState(repository, 'notes', { tasks: view.index.tips.shared, notes: next, merged: fetched });
+      }),
+    ),
+  );
+}

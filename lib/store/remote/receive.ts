@@ -1,0 +1,96 @@
+import { readIfPresent } from '../../git/files.ts';
+import { readRef } from '../../git/refs.ts';
+import type { Repository } from '../../git/repository.ts';
+import { fetchMissing, fetchRefs, withoutCredentials, type Connection } from '../../git/transport.ts';
+import { messageOf, NexusError, systemCode } from '../../model/errors.ts';
+import type { Context } from '../context.ts';
+import { TASKS_REF } from '../layout.ts';
+import { changeSettings, readSettings, writeState } from '../local-state.ts';
+import { mergeIntoStore } from '../merge.ts';
+import { ifWritable } from '../snapshot.ts';
+import { updateNotes } from './notes.ts';
+import { settleClaims, type LostClaim } from './settle-claims.ts';
+import { refspecsFor, remoteTips } from './tracking.ts';
+
+/** A connection, and the name under which this clone tracks what is there. */
+export interface Peer extends Connection {
+  name: string;
+}
+
+export interface Receipt {
+  /** The shared tip before and after the merge. */
+  from: string | undefined;
+  to: string | undefined;
+  lostClaims: LostClaim[];
+}
+
+export function fetchTasks(peer: Peer): void {
+  fetchRefs(peer, refspecsFor(peer.name));
+}
+
+/** Notes that what the configured remote's tracking refs hold has been dealt with. */
+export function markTaken(
+  { repository, name }: Pick<Peer, 'repository' | 'name'>,
+  tips = remoteTips(repository, name),
+): void {
+  if (readSettings(repository).remote === name) writeState(repository, 'fetched', tips);
+}
+
+async function mergeFrom(context: Context, peer: Peer, tip: string): Promise<void> {
+  const { repository } = peer;
+  const ours = readRef(repository, TASKS_REF);
+  if (tip === ours) return;
+  if (/^\s*promisor\s*=/im.test(readIfPresent(`${repository.commonDir}/config`) ?? ''))
+    fetchMissing(peer, tip, ours);
+  try {
+    await mergeIntoStore(context, repository, tip);
+  } catch (error) {
+    if (!(error instanceof NexusError) || error.code !== 'damaged_store') throw error;
+    const name = withoutCredentials(peer.remote);
+    throw new NexusError(
+      'damaged_remote',
+      `what ${name} has is not a Nexus store (${error.message})`,
+      `Your tasks are unchanged. Look at it with \`git show ${tip.slice(0, 12)}\`. Once that ref is deleted on ${name}, \`nexus sync\` restores the tasks.`,
+    );
+  }
+}
+
+/** Merges what was last fetched from a peer, and settles the claims that now collide. */
+export async function receive(context: Context, peer: Peer): Promise<Receipt> {
+  const { repository, name } = peer;
+  const tips = remoteTips(repository, name);
+  const from = readRef(repository, TASKS_REF);
+  const present = [tips.tasks, tips.branch].filter((tip) => tip !== undefined);
+  for (const tip of present) await mergeFrom(context, peer, tip);
+  markTaken(peer, tips);
+
+  const { branchRemotes } = readSettings(repository);
+  if (tips.branch && !branchRemotes.includes(name))
+    changeSettings(repository, { branchRemotes: [...branchRemotes, name] });
+  const to = readRef(repository, TASKS_REF);
+  const lostClaims = to === from ? [] : await settleClaims(context, present.at(-1)!);
+  for (const { id, by } of lostClaims)
+    context.notify?.(
+      `your claim on ${id} lost to that of ${by}, which reached ${withoutCredentials(peer.remote)} first`,
+    );
+  return { from, to, lostClaims };
+}
+
+/** Receives in passing. The user asked for something else, so a failure is only mentioned, and only once. */
+export async function receiveUnasked(
+  context: Context,
+  repository: Repository,
+  remote: string,
+  mustFetch: boolean,
+): Promise<void> {
+  const peer = { repository, remote, name: remote, unattended: true };
+  try {
+    if (mustFetch) fetchTasks(peer);
+    const { from, to } = await receive(context, peer);
+    if (from !== to) await updateNotes(context, remote);
+  } catch (error) {
+    if (!(error instanceof NexusError) && systemCode(error) === undefined) throw error;
+    context.notify?.(`the tasks from ${remote} were not taken in: ${messageOf(error)}`);
+    ifWritable(() => markTaken(peer));
+  }
+}

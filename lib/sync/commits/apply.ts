@@ -1,0 +1,120 @@
+import { commitsBetween } from '../../git/log.ts';
+import { currentBranch } from '../../git/refs.ts';
+import type { Repository } from '../../git/repository.ts';
+import { cloneOf } from '../../model/claim.ts';
+import type { Context } from '../../store/context.ts';
+import { ensureWorker, readSettings, writeState } from '../../store/local-state.ts';
+import { updateNotes } from '../../store/remote/notes.ts';
+import type { Transaction } from '../../store/transaction.ts';
+import { write } from '../../store/write.ts';
+import { CommitActor } from './act.ts';
+import { intentsOf } from './intents.ts';
+import type { CommitEffect, Occasion } from './occasion.ts';
+import { lastLook, lookAt, readCommits, scan, type Commit, type Look } from './scan.ts';
+import { findSquashes } from './squashes.ts';
+
+/** How many commits that name an unknown task are tried again when more tasks arrive. */
+const MOST_UNRESOLVED = 100;
+
+/** Reads commits again whose tasks may have arrived after them. */
+function retried(repository: Repository, shas: string[], look: Look): Commit[] {
+  if (shas.length === 0) return [];
+  const [offDefault, offAll] = [look.defaults, [...look.defaults, ...Object.values(look.branches)]].map(
+    (tips) => new Set(commitsBetween(repository, tips, shas)),
+  );
+  const commits = readCommits(repository, ['--no-walk=unsorted'], shas.toReversed()).filter(
+    ({ sha }) => !offAll!.has(sha),
+  );
+  for (const commit of commits) if (!offDefault!.has(commit.sha)) commit.landedAt = commit.time;
+  return commits;
+}
+
+/** The local branch whose new commits include each commit, the checked-out one first. */
+function branchesOf(repository: Repository, commits: Commit[], { branches }: Look): Map<string, string> {
+  const bySha = new Map(
+    commits.flatMap((commit) => (commit.landedAt === undefined ? [[commit.sha, commit] as const] : [])),
+  );
+  const current = currentBranch(repository);
+  const names = new Map<string, string>();
+  for (const [name, tip] of Object.entries(branches).toSorted(
+    ([a], [b]) => Number(b === current) - Number(a === current),
+  )) {
+    const reached = [tip];
+    for (let sha = reached.pop(); sha; sha = reached.pop()) {
+      if (!bySha.has(sha) || names.has(sha)) continue;
+      names.set(sha, name);
+      reached.push(...bySha.get(sha)!.parents);
+    }
+  }
+  return names;
+}
+
+async function applyIn(
+  transaction: Transaction,
+  occasion: Occasion,
+): Promise<{ effects: CommitEffect[]; state: object; warnings: string[] }> {
+  const { index, context } = transaction;
+  const { repository } = transaction.view;
+  // Under the writers' lock, so that two worktrees do not each take the other's look for a reset.
+  const [last, look] = [lastLook(repository), lookAt(repository)];
+  const found = scan(repository, index.tips, look, last.look);
+  const earlierOnes = retried(
+    repository,
+    last.unresolved.filter((sha) => !found.commits.some((commit) => commit.sha === sha)),
+    look,
+  );
+  const branches = branchesOf(repository, found.commits, look);
+  const actor = new CommitActor(transaction, {
+    fresh: occasion.fresh,
+    mergedNow: occasion.mergedNow ?? false,
+    branchOf: ({ sha }) => branches.get(sha) ?? null,
+    dropped: new Set(found.dropped),
+    clone: cloneOf(ensureWorker(repository, (length) => context.randomHex(length))),
+  });
+
+  const squashes = findSquashes(transaction.view, found);
+  const [unresolved, warnings]: [string[], string[]] = [[], []];
+  for (const commit of [...earlierOnes, ...found.commits]) {
+    const { intents, unknown } = intentsOf(transaction.view, commit);
+    for (const row of squashes.get(commit.sha) ?? [])
+      if ((intents.get(row)?.action ?? 'links') === 'links')
+        intents.set(row, { action: 'closes', squashed: true });
+    for (const [row, intent] of intents) await actor.take(commit, row, intent);
+    if (unknown.length > 0) unresolved.push(commit.sha);
+    if (commit.sha === occasion.fresh)
+      warnings.push(
+        ...unknown.map(
+          (id) => `the commit names '${id}', which is not the id of one task; see \`nexus list\``,
+        ),
+      );
+  }
+  for (const sha of new Set([...found.unlanded, ...found.dropped]))
+    for (const row of index.withCommit(sha)) await actor.lose(sha, row);
+  actor.restate();
+
+  const { view } = transaction;
+  const effects = [...actor.before]
+    .filter(([row]) => index.isLive(row))
+    .map(([row, from]) => ({ id: view.id(row), from, to: view.status(row) }));
+  const state = { ...look, unresolved: unresolved.slice(-MOST_UNRESOLVED), tasksTip: index.tips.shared };
+  return { effects: effects.filter(({ from, to }) => from !== to), state, warnings };
+}
+
+export async function applyNewCommits(
+  context: Context,
+  repository: Repository,
+  occasion: Occasion,
+): Promise<CommitEffect[]> {
+  const { effects, warnings } = await write(
+    context,
+    { operation: 'commit', automatic: true },
+    async (transaction) => {
+      const outcome = await applyIn(transaction, occasion);
+      transaction.onceLanded = () => writeState(repository, 'scanned', outcome.state);
+      return outcome;
+    },
+  );
+  for (const warning of warnings) context.notify?.(warning);
+  await updateNotes(context, readSettings(repository).remote);
+  return effects;
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { git } from '../../git/process.ts';
+import { withSuffix } from '../../model/ids.ts';
+import { parseTrailers } from '../../model/trailers.ts';
+import { foremost, startedHere } from '../../store/current-task.ts';
+import { findId } from '../../store/resolve-id.ts';
+import type { View } from '../../store/view.ts';
+
+/** Where `git commit --verbose` starts the diff. */
+const SCISSORS = /^\S+ -{24} >8 -{24}$[^]*/m;
+
+/** Adds `Task:` to a commit message, if one task is started here and the message names no task itself. */
+export function addTrailer(view: View, file: string): void {
+  const { repository, index } = view;
+  const [row, another] = foremost(index, startedHere(repository, index));
+  if (row === undefined || another !== undefined) return;
+
+  const message = git(
+    repository,
+    ['stripspace', '--strip-comments'],
+    readFileSync(file, 'utf8').replace(SCISSORS, ''),
+  );
+  // An empty message calls the commit off, and a trailer would make it go through.
+  if (message.replace(/^Signed-off-by:.*/gm, '').trim() === '') return;
+  if (
+    parseTrailers(message).some(
+      ({ action, ids }) => action === 'links' || ids.some((id) => findId(index, id) !== undefined),
+    )
+  )
+    return;
+
+  const { uid, slug } = index.task(row);
+  const id = index.isPrivate(row) ? uid : withSuffix(slug, uid);
+  git(repository, [
+    'interpret-trailers',
+    '--in-place',
+    '--no-divider',
+    '--where=end',
+    '--if-missing=add',
+    `--trailer=Task: ${id}`,
+    '--',
+    file,
+  ]);
+}

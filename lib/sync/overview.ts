@@ -1,0 +1,138 @@
+import * as v from 'valibot';
+import { askGit } from '../git/process.ts';
+import { currentBranch } from '../git/refs.ts';
+import { cloneOf, isRunning } from '../model/claim.ts';
+import { NexusError, systemCode } from '../model/errors.ts';
+import type { TaskSummary } from '../model/task.ts';
+import type { Status } from '../model/vocabulary.ts';
+import type { Context } from '../store/context.ts';
+import { startedOnBranch } from '../store/current-task.ts';
+import { readSettings } from '../store/local-state.ts';
+import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
+import { lastSeenAt } from '../store/remote/tracking.ts';
+import { read } from '../store/snapshot.ts';
+import type { View } from '../store/view.ts';
+import { selectRows } from '../tasks/select.ts';
+import { catchUpWithCommits } from './commits/catch-up.ts';
+import type { CommitEffect } from './commits/occasion.ts';
+
+const MOST_SHOWN = 5;
+
+/** The first tasks of a kind, and how many there are in all. */
+export interface Sample {
+  tasks: TaskSummary[];
+  count: number;
+}
+
+export interface Overview {
+  project: string;
+  branch: string | null;
+  counts: Record<Status | 'blocked', number>;
+  /** The open tasks that were started on this branch, or are scoped to it. */
+  tasks: TaskSummary[];
+  /** Other tasks that are in progress, claimed or not. */
+  active: Sample;
+  /** Other tasks that are in review. */
+  reviews: Sample;
+  /** The tasks that this clone claimed offline, and another holds. */
+  lostClaims: Sample;
+  overdue: Sample;
+  conflicted: Sample;
+  ready: Sample;
+  remote: string | null;
+  /** How many transactions the remote did not have at the last fetch or push. */
+  unsynced: number;
+  /** What commits that no hook saw have just done. */
+  commits: CommitEffect[];
+}
+
+function unsyncedOf({ repository, index }: View): Pick<Overview, 'remote' | 'unsynced'> {
+  const settings = readSettings(repository);
+  const remote = settings.pushRemote ?? settings.remote;
+  const [ours, theirs] = [index.tips.shared, remote ? lastSeenAt(repository, remote) : undefined];
+  if (!remote || !ours || ours === theirs) return { remote, unsynced: 0 };
+  const count = askGit(repository, [
+    'rev-list',
+    '--count',
+    '--no-merges',
+    ours,
+    ...(theirs ? [`^${theirs}`] : []),
+    '--',
+  ]);
+  return { remote, unsynced: Number(count ?? 0) };
+}
+
+function overviewOf(view: View, commits: CommitEffect[]): Overview {
+  const { repository, index } = view;
+  const branch = currentBranch(repository) ?? null;
+  const counts: Overview['counts'] = {
+    todo: 0,
+    'in-progress': 0,
+    'in-review': 0,
+    done: 0,
+    canceled: 0,
+    blocked: 0,
+  };
+  for (const row of selectRows(view, { query: '', all: true }).rows) counts[view.status(row)]++;
+
+  const open = selectRows(view, { query: '' }).rows;
+  const rowsOf = (query: string): number[] => selectRows(view, { query }).rows;
+  const sample = (rows: number[]): Sample => ({
+    tasks: view.summaries(rows.slice(0, MOST_SHOWN)),
+    count: rows.length,
+  });
+  counts.blocked = open.filter(view.isBlocked).length;
+
+  const here = new Set([
+    ...startedOnBranch(repository, index),
+    ...open.filter((row) => branch !== null && view.scope(row) === branch),
+  ]);
+  const others = (status: Status): number[] =>
+    open.filter((row) => view.status(row) === status && !here.has(row));
+  const { clone } = readSettings(repository);
+  const isLost = (uid: string): boolean => {
+    const { claim } = index.task(index.rowOf(uid)!);
+    return isRunning(claim, view.now) && claim!.beat.some((worker) => cloneOf(worker) === clone);
+  };
+  const lost = new Set(
+    Object.keys(index.started)
+      .filter(isLost)
+      .map((uid) => index.rowOf(uid)!),
+  );
+  return {
+    project: view.projectName,
+    branch,
+    counts,
+    tasks: view.summaries(view.ordered([...here].filter((row) => !lost.has(row)))),
+    active: sample(others('in-progress').filter((row) => !lost.has(row))),
+    reviews: sample(others('in-review')),
+    lostClaims: sample([...lost]),
+    overdue: sample(rowsOf('is=overdue')),
+    conflicted: sample(rowsOf('is=conflicted')),
+    ready: sample(open.filter((row) => view.isReady(row))),
+    ...unsyncedOf(view),
+    commits,
+  };
+}
+
+/** A repository that cannot be written can still be read. */
+async function catchUpIfPossible(context: Context): Promise<CommitEffect[]> {
+  try {
+    return await catchUpWithCommits(context);
+  } catch (error) {
+    if (systemCode(error) !== undefined || (error instanceof NexusError && error.code === 'newer_format'))
+      return [];
+    throw error;
+  }
+}
+
+/** Where the work stands. It first catches up with the commits that no hook has seen. */
+export const overview = defineOperation({
+  name: 'status',
+  input: v.strictObject({}),
+  surfaces: EVERY_SURFACE,
+  async run(context) {
+    const commits = await catchUpIfPossible(context);
+    return read(context, (view) => overviewOf(view, commits));
+  },
+});
