@@ -10,15 +10,19 @@ import { runEditor } from './external.ts';
 
 export interface Editing<Result> {
   initial: string;
+  /** What `retry` needs to know of the state that was opened. It is kept beside the file. */
+  opened?: object;
   save: (text: string) => Promise<Result>;
   /** The command that saves the file at this path, for when the first try fails. */
   retry: (path: string) => string;
 }
 
+export const openedPath = (path: string): string => `${path}.opened.json`;
+
 /** Lets the user edit a text, then saves it. If that fails, what they typed stays in its file. */
 export async function inEditor<Result>(
   context: Context,
-  { initial, save, retry }: Editing<Result>,
+  { initial, opened, save, retry }: Editing<Result>,
 ): Promise<Result> {
   const repository = repositoryOf(context);
   tipsOf(repository);
@@ -43,6 +47,7 @@ export async function inEditor<Result>(
     if (text === initial) removeIfPresent(path);
     if (text === initial) throw error;
     const { code, hint, data } = error instanceof NexusError ? error : new NexusError('file_error', '', '');
+    if (opened) writeFileSync(openedPath(path), JSON.stringify(opened));
     const quoted = /^[\w./-]+$/.test(path) ? path : `'${path}'`;
     throw new NexusError(
       code,

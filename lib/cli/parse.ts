@@ -56,7 +56,8 @@ function normalize(name: string, words: readonly string[], options: Options): st
       args.push(word);
       continue;
     }
-    const [, flag = '', attached] = /^([^=]+)(?:=(.*))?$/s.exec(word)!;
+    // As in git, `-n5` is `-n 5`.
+    const [, flag = '', attached] = (/^(-[a-z])(\d+)$/.exec(word) ?? /^([^=]+)(?:=(.*))?$/s.exec(word))!;
     const [long, option] = optionNamed(options, flag) ?? [];
     if (!option) {
       const known = Object.keys(options).map(flagOf);

@@ -96,6 +96,8 @@ export function readTypedDate(text: string, now: number, leaning: 'future' | 'pa
   if (NAMED_DAYS.has(lower)) return localDate(now, NAMED_DAYS.get(lower));
   const duration = readDuration(lower.replace(/^[+-]/, ''));
   if (duration === undefined) return readDate(lower, 'local');
+  // Of something due, `1m` could be a minute or a month.
+  if (leaning === 'future' && lower.endsWith('m')) return undefined;
   const offset =
     lower.startsWith('-') || (leaning === 'past' && !lower.startsWith('+')) ? -duration : duration;
   return /[dw]$/.test(lower) ? localDate(now, offset / DAY) : new Date(now + offset).toISOString();

@@ -113,7 +113,7 @@ function parseTerm(token: string, names: QueryNames): Term {
   if (values.length === 0) {
     throw invalid(
       `'${text}' has no value`,
-      `Add one with no space before it. ${typedKey}=none finds tasks without one.`,
+      `Add one with no space before it. ${CHOICES.has(key) ? `Its values are ${CHOICES.get(key)!.join(', ')}.` : `${typedKey}=none finds tasks without one.`}`,
     );
   }
   if (operator !== '=' && !isOneOf(DATE_KEYS, key)) {

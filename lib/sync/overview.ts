@@ -54,7 +54,7 @@ function unsyncedOf({ repository, index }: View): Pick<Overview, 'remote' | 'uns
   const count = askGit(repository, [
     'rev-list',
     '--count',
-    '--no-merges',
+    '--grep=^Count: [1-9]',
     ours,
     ...(theirs ? [`^${theirs}`] : []),
     '--',

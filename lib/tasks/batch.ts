@@ -47,7 +47,7 @@ async function runLine(transaction: Transaction, line: string): Promise<BatchRes
   const { op, ...input } = parseObject(line) ?? {};
   if (op === undefined) {
     throw new NexusError(
-      'invalid_input',
+      'invalid_import',
       'it is not a JSON object with an "op"',
       'Write one object a line, such as {"op":"create","title":"Fix login"}.',
     );
@@ -70,7 +70,17 @@ export const runBatch = defineOperation({
         try {
           if (line.trim() !== '') results.push(await runLine(transaction, line));
         } catch (error) {
-          throw atPlace(`line ${at + 1}`, error);
+          const isWrongInput = error instanceof NexusError && error.code === 'invalid_input';
+          throw atPlace(
+            `line ${at + 1}`,
+            isWrongInput
+              ? new NexusError(
+                  error.code,
+                  error.message,
+                  'Nothing was changed. docs/scripting.md lists the inputs of each op.',
+                )
+              : error,
+          );
         }
         context.progress?.('Running the batch', at + 1, lines.length);
       }

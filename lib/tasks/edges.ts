@@ -5,6 +5,15 @@ import { pointedAt } from '../model/task.ts';
 import type { Transaction } from '../store/transaction.ts';
 import type { View } from '../store/view.ts';
 
+const MOST_STEPS = 12;
+
+/** The start and the end of a long path. */
+function abridged(steps: string[]): string[] {
+  return steps.length <= MOST_STEPS
+    ? steps
+    : [...steps.slice(0, MOST_STEPS - 3), `… ${steps.length - MOST_STEPS + 1} more …`, ...steps.slice(-2)];
+}
+
 /** A cycle in words, such as "a depends on b, which is the parent of a". */
 export function describeCycle(view: View, cycle: number[]): string {
   const ids = view.ids(cycle);
@@ -14,7 +23,7 @@ export function describeCycle(view: View, cycle: number[]): string {
     const kinship = view.parent(from) === next ? 'is a child of' : 'is the parent of';
     return `${isDependency ? 'depends on' : kinship} ${ids[at + 1]}`;
   });
-  return `${ids[0]} ${steps.join(', which ')}`;
+  return `${ids[0]} ${abridged(steps).join(', which ')}`;
 }
 
 /** Refuses the dependencies and the parent that `written` has just given a task, if one closes a cycle. */
@@ -29,7 +38,7 @@ export function assertNoCycle(transaction: Transaction, uid: string, written: Va
     if (!cycle) continue;
     throw new NexusError(
       'cycle',
-      `that would make a cycle: ${view.ids(cycle).join(' → ')}`,
+      `that would make a cycle: ${abridged(view.ids(cycle)).join(' → ')}`,
       `No task in it could finish: ${describeCycle(view, cycle)}.\nFirst remove a link, with \`nexus deps ID --remove DEP\` or \`nexus edit ID --parent none\`.`,
       { path: view.ids(cycle) },
     );

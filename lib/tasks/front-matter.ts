@@ -28,6 +28,8 @@ interface Parsed {
 
 /** A plain or simply quoted scalar on one line. */
 const SIMPLE_SCALAR = /^(?:'([^'\n]*)'|"([^"\\\n]*)"|(\w(?:[^\n:#]|:(?=\S))*))$/;
+/** Plain TOML is YAML but for its `=`. Whatever else it has shows up as a mistake. */
+const TOML = /^\+\+\+\n([^]*?)\n\+\+\+(?=\n|$)/;
 const SPLIT_ONLY = { engines: { yaml: () => ({}) } };
 const MOST_REMEMBERED = 5000;
 const remembered = new Map<string, Parsed>();
@@ -128,7 +130,9 @@ function parseEntries(yaml: string, firstLine: number): Pick<MarkdownFile, 'entr
 const trimmed = (body: string): string => body.replace(/^\s*\n/, '').trimEnd();
 
 export function parseMarkdown(content: string): MarkdownFile {
-  const text = content.replace(/\r\n?/g, '\n');
+  const text = content
+    .replace(/\r\n?/g, '\n')
+    .replace(TOML, (_, block: string) => `---\n${block.replace(/^([\w-]+) *= */gm, '$1: ')}\n---`);
   const start = text.trimStart();
   // Only a bare --- opens front matter. After `---js`, gray-matter would run the block.
   if (!/^---[ \t]*(ya?ml)?\n/.test(start)) return { entries: undefined, body: trimmed(text), mistakes: [] };

@@ -18,7 +18,7 @@ export const setDeps = defineMutation({
     }),
     v.check(
       ({ add, remove, deps }) => add.length + remove.length > 0 === (deps === undefined),
-      'either add and remove dependencies, or replace or clear them',
+      'give --add or --remove, or else --deps or --clear',
     ),
     v.check(
       ({ add, remove }) => !add.some((id) => remove.includes(id)),

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import * as nexus from '../../lib/index.ts';
@@ -94,6 +94,7 @@ describe('bad input names its cause and changes nothing', () => {
     [['create', '  '], 2, 'invalid_input', /the title is empty/],
     [['create'], 2, 'usage', /needs a title/],
     [['create', 'x', '--due', '31/02/2030'], 1, 'invalid_date', /31\/02\/2030/],
+    [['create', 'x', '--due', '+1m'], 1, 'invalid_date', /could mean more than one/],
     [['create', 'x', '--id', '../x'], 2, 'invalid_input', /cannot be an id/],
     [['create', 'x', '--field', 'status=1'], 2, 'invalid_input', /built in/],
     [['create', 'x', '--prioirty', 'high'], 2, 'usage', /Did you mean '--priority'/],
@@ -173,13 +174,14 @@ describe('the editor', () => {
     expect(text).toContain('line 5 of the front matter');
 
     const [, path] = /nexus edit doc --file (\S+)/.exec(text)!;
-    sandbox.json(
-      'edit',
-      'doc',
-      '--file',
-      sandbox.write('../mended.md', readFileSync(path!, 'utf8').replace('[a', '[a]')),
-    );
-    expect(await sandbox.show('doc')).toMatchObject({ tags: ['a'], body: 'An hour of work' });
+    await nexus.setPriority(sandbox.context, { id: 'doc', priority: 'urgent' });
+    writeFileSync(path!, readFileSync(path!, 'utf8').replace('[a', '[a]'));
+    sandbox.json('edit', 'doc', '--file', path!);
+    expect(await sandbox.show('doc')).toMatchObject({
+      tags: ['a'],
+      body: 'An hour of work',
+      priority: 'urgent',
+    });
   });
 
   it('keeps what someone else changed while it was open', async () => {

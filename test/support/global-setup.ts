@@ -1,9 +1,10 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const GIT_PREFIX = join(import.meta.dirname, '../../node_modules/.cache/recent-git');
+const CACHE = join(import.meta.dirname, '../../node_modules/.cache');
+const GIT_PREFIX = join(CACHE, 'recent-git');
 
 /** The folder of a git that has reftable: '' if the one on PATH does, and undefined if none can be had. */
 function reftableGit() {
@@ -25,9 +26,19 @@ function reftableGit() {
   return undefined;
 }
 
+/** It is no dev dependency, because its install script would put hooks and a config file in this checkout. */
+function lefthook() {
+  const prefix = join(CACHE, 'lefthook');
+  const program = join(prefix, 'node_modules/.bin/lefthook');
+  if (!existsSync(program))
+    execFileSync('npm', ['install', '--ignore-scripts', '--prefix', prefix, 'lefthook@2.3.3']);
+  return program;
+}
+
 export default function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'nexus-test-')));
   process.env.NEXUS_TEST_SCRATCH = scratch;
+  process.env.NEXUS_TEST_LEFTHOOK = lefthook();
   const git = reftableGit();
   if (git !== undefined) process.env.NEXUS_TEST_REFTABLE_GIT = git;
   return () => rmSync(scratch, { recursive: true, force: true });

@@ -79,7 +79,7 @@ describe('Task:', () => {
   it('follows amend, rebase and cherry-pick, in the notes too', async () => {
     const { a } = await withJob();
     a.git('switch', '--quiet', '--create', 'topic');
-    const first = a.commit('Work\n\nTask: job', { 'job.txt': 'x' });
+    a.commit('Work\n\nTask: job', { 'job.txt': 'x' });
     a.git('commit', '--quiet', '--amend', '-m', 'Better\n\nTask: job');
     expect(await linked(a)).toEqual([head(a)]);
     a.git('switch', '--quiet', 'main');
@@ -87,12 +87,12 @@ describe('Task:', () => {
     a.git('rebase', '--quiet', 'main', 'topic');
     const rebased = head(a);
     a.git('switch', '--quiet', '--create', 'backport', 'main~1');
+    a.commit('Only here');
     a.git('cherry-pick', rebased);
     expect(await linked(a)).toEqual([rebased, head(a)]);
     expect(a.git('notes', '--ref=nexus', 'list').match(/\w+$/gm)!.toSorted()).toEqual(
       [rebased, head(a)].toSorted(),
     );
-    expect(first).not.toBe(rebased);
   });
 });
 

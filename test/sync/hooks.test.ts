@@ -27,7 +27,7 @@ function contentsOf(...paths: string[]) {
     .map((file) => [file, lstatSync(file).mode, lstatSync(file).isDirectory() || readFileSync(file, 'utf8')]);
 }
 
-const logOf = (sandbox: Sandbox) => join(sandbox.env.HOME!, 'hook.log');
+const logOf = (sandbox: Sandbox) => join(sandbox.env.HOME, 'hook.log');
 /** A hook's body: it logs its name and its stdin's first word, and fails while a file says so. */
 const script = (name: string) =>
   `read -r word _; echo "${name} $word" >>"$HOME/hook.log"; test ! -e "$HOME/fail"`;
@@ -51,7 +51,7 @@ const SETUPS = {
     for (const name of ['pre-commit', 'post-commit', 'pre-push'])
       sandbox.write(`.lefthook/${name}/log.sh`, script(name), 0o755);
     sandbox.write('lefthook.yml', ['pre-commit', 'post-commit', 'pre-push'].map(job).join(''));
-    sandbox.exec(join(ROOT, 'node_modules/.bin/lefthook'), ['install']);
+    sandbox.exec(process.env.NEXUS_TEST_LEFTHOOK!, ['install']);
   },
   'a global hooks path'(sandbox: Sandbox) {
     for (const name of ['pre-commit', 'post-commit', 'pre-push'])
@@ -68,7 +68,7 @@ describe.each(Object.entries(SETUPS))('beside %s', (_, setUp) => {
     const places = [
       join(a.dir, '.git/hooks'),
       join(a.dir, '.git/config'),
-      join(a.env.HOME!, '.gitconfig'),
+      join(a.env.HOME, '.gitconfig'),
       ...['.husky', '../global'].map((path) => join(a.dir, path)).filter(existsSync),
     ];
     const [before, status] = [contentsOf(...places), a.git('status', '--porcelain')];
@@ -77,9 +77,9 @@ describe.each(Object.entries(SETUPS))('beside %s', (_, setUp) => {
 
     await a.create('Job');
     a.commit('Do it\n\nCloses: job', { 'job.txt': 'x' });
-    writeFileSync(join(a.env.HOME!, 'fail'), '');
+    writeFileSync(join(a.env.HOME, 'fail'), '');
     expect([a.exec('git', ['push']).status, origin.bare.git('for-each-ref', 'refs/nexus')]).toEqual([1, '']);
-    renameSync(join(a.env.HOME!, 'fail'), join(a.env.HOME!, 'pass'));
+    renameSync(join(a.env.HOME, 'fail'), join(a.env.HOME, 'pass'));
     a.git('push');
     expect(readFileSync(logOf(a), 'utf8')).toBe(
       'pre-commit \npost-commit \npre-push refs/heads/main\npre-push refs/heads/main\n',

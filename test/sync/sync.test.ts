@@ -141,7 +141,7 @@ describe.each(['a path', 'HTTP'])('over %s', (transport) => {
     ])
       a.git(...args);
     expect([origin, other].map(({ bare }) => bare.git('for-each-ref', 'refs/nexus'))).toEqual(['', '']);
-    expect(a.json('status').unsynced).toBe(2);
+    expect(a.json('status').unsynced).toBe(1);
   });
 
   it('a host that takes only branches gets one, and other clones find it', async () => {

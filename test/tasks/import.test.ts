@@ -211,6 +211,51 @@ describe('importing again', () => {
     expect(await nexus.taskHistory(b.context, { id: 'bd-2' })).toHaveLength(1);
   });
 
+  it('takes the later of two versions, renamed or deleted', async () => {
+    const sandbox = await project();
+    const tombstone = (id: string) => ({
+      id,
+      title: '(deleted)',
+      status: 'tombstone',
+      created_at: LATER.updated_at,
+      ...LATER,
+    });
+    await importBeads(sandbox, [
+      issue('x-1'),
+      issue('x-1', { title: 'Renamed', ...LATER }),
+      issue('x-2'),
+      tombstone('x-2'),
+      issue('x-3'),
+    ]);
+    await importBeads(sandbox, [tombstone('x-3')]);
+    expect(await sandbox.ids('', { all: true })).toEqual(['renamed']);
+  });
+
+  it('knows a comment that has no id by its text', async () => {
+    const sandbox = await project();
+    await importBeads(sandbox, [issue('x-1', { comments: ['first', 'second'] })]);
+    await nexus.noteTask(sandbox.context, { id: 'x-1', remove: 1 });
+    await importBeads(sandbox, [issue('x-1', { comments: ['newest', 'first', 'second'], ...LATER })]);
+    expect((await sandbox.show('x-1')).notes.map(({ text }) => text)).toEqual(['newest', 'second']);
+  });
+
+  it('keeps two folders of the same name apart, and warns where it cannot tell', async () => {
+    const sandbox = await project();
+    const importOne = (folder: string, title: string) => {
+      sandbox.write(`${folder}/1.md`, `+++\nid = 1\ntitle = "${title}"\n+++\n`);
+      return nexus.importTasks(sandbox.context, { format: 'markdown', path: folder });
+    };
+    await importOne('a/tasks', 'Alpha');
+    expect(await importOne('b/tasks', 'Beta')).toMatchObject({
+      created: 1,
+      warnings: [expect.stringContaining('alpha answers to that id too')],
+    });
+    expect(await importOne('b/tasks', 'Gamma')).toMatchObject({
+      updated: 1,
+      warnings: [expect.stringContaining('--source')],
+    });
+  });
+
   it('keeps two projects with the same ids apart', async () => {
     const sandbox = await project();
     await importBeads(sandbox, [issue('bd-1')]);
@@ -273,6 +318,20 @@ describe('Backlog.md', () => {
     });
   });
 
+  it('reads a part of the folder as it reads that part of the whole', async () => {
+    const sandbox = await project();
+    await importFolder(sandbox, 'backlog', {
+      'backlog/tasks/t-2 - Open.md': task('T-2', 'Open', 'dependencies: [task-1]\n'),
+      'backlog/completed/t-1 - Done.md': task('T-1', 'Done'),
+      'backlog/archive/tasks/t-1 - Former.md': task('T-1', 'Former'),
+    });
+    for (const part of ['tasks', 'archive', 'archive/tasks']) {
+      expect(
+        await nexus.importTasks(sandbox.context, { format: 'backlog', path: `../source/backlog/${part}` }),
+      ).toMatchObject({ created: 0, updated: 0, unchanged: 1 });
+    }
+  });
+
   it('follows a task that is archived and whose id is used again', async () => {
     const sandbox = await project();
     await importFolder(sandbox, 'backlog', {
@@ -325,7 +384,7 @@ describe('exports', () => {
   async function rich() {
     const sandbox = await project();
     const { uid } = await sandbox.create('=SUM(A1)', {
-      body: 'a "quoted",\nline',
+      body: 'a "quoted",\nline\n',
       tags: ['bug'],
       assignee: '@sam',
       due: '2030-07-01',
@@ -379,7 +438,11 @@ describe('exports', () => {
     });
     await nexus.importTasks(to.context, { format: 'markdown', path: path! });
     const withoutNoteIds = (tasks) =>
-      tasks.map((one) => ({ ...one, notes: one.notes.map(({ id: _id, ...note }) => note) }));
+      tasks.map((one) => ({
+        ...one,
+        body: one.body.trim(),
+        notes: one.notes.map(({ id: _id, ...note }) => note),
+      }));
     expect(withoutNoteIds(await details(to))).toEqual(withoutNoteIds(await details(from)));
 
     const edit = (before: string, after: string) =>
@@ -387,12 +450,22 @@ describe('exports', () => {
     edit('priority: normal', 'priority: high');
     await nexus.importTasks(from.context, { format: 'markdown', path: path! });
     await nexus.startTasks(from.context, { id: 'third' });
+    edit('priority: high', 'priority: low');
     edit('status: todo', 'status: done');
     await nexus.importTasks(from.context, { format: 'markdown', path: path! });
     expect(await from.show('third')).toMatchObject({
-      priority: 'high',
+      priority: 'low',
       status: 'in-progress',
       notes: { length: 1 },
+    });
+
+    await nexus.renameTask(from.context, { id: 'sum-a1', title: 'Renamed' });
+    expect((await nexus.exportTasks(from.context, { format: 'markdown', path: '../out' })).others).toEqual([
+      'sum-a1.md',
+    ]);
+    expect(await nexus.importTasks(from.context, { format: 'markdown', path: path! })).toMatchObject({
+      created: 0,
+      updated: 0,
     });
 
     from.write('../out/third.md', 'My own file');
@@ -405,7 +478,7 @@ describe('exports', () => {
     const { content } = await nexus.exportTasks((await rich()).context, { format: 'csv', where: 'tags=bug' });
     expect(content!.replace(/[\da-f]{16}|2030-06[^,]+/g, '…')).toBe(
       'id,uid,title,status,priority,tags,deps,parent,assignee,due,defer,created,updated,body,points\n' +
-        `sum-a1,…,'=SUM(A1),todo,normal,bug,,,'@sam,2030-07-01,,…,…,"a ""quoted"",\nline",3\n`,
+        `sum-a1,…,'=SUM(A1),todo,normal,bug,,,'@sam,2030-07-01,,…,…,"a ""quoted"",\nline\n",3\n`,
     );
   });
 });

@@ -1,3 +1,6 @@
+import { resolve } from 'node:path';
+import { readIfPresent, removeIfPresent } from '../../git/files.ts';
+import { parseObject } from '../../model/json.ts';
 import type { Context } from '../../store/context.ts';
 import { editTasks } from '../../tasks/edit.ts';
 import type { WrittenTask } from '../../tasks/targets.ts';
@@ -30,10 +33,22 @@ const OPTIONS = {
 
 async function editAsFile(context: Context, id: string, file: string | undefined): Promise<WrittenTask> {
   const { openTaskFile, saveTaskFile } = await import('../../tasks/edit-file.ts');
-  if (file !== undefined) return saveTaskFile(context, { id, text: await readInput(context, file) });
+  const { inEditor, openedPath } = await import('../editor.ts');
+  if (file !== undefined) {
+    // A file that the editor left knows what it started from, so what has changed since is not taken back.
+    const path = openedPath(resolve(context.cwd, file));
+    const task = await saveTaskFile.invoke(context, {
+      id,
+      text: await readInput(context, file),
+      opened: parseObject(readIfPresent(path) ?? ''),
+    });
+    removeIfPresent(path);
+    return task;
+  }
   const opened = await openTaskFile(context, { id });
-  return (await import('../editor.ts')).inEditor(context, {
+  return inEditor(context, {
     initial: opened.text,
+    opened,
     save: (text) => saveTaskFile(context, { id: opened.uid, text, opened }),
     retry: (path) => `nexus edit ${opened.id} --file ${path}`,
   });
@@ -75,7 +90,7 @@ export const edit = defineCommand({
   summary: 'Change a task’s body, dates, assignee, parent or fields',
   usage: ['[ID]', '[ID] OPTIONS', '--where QUERY OPTIONS'],
   description:
-    'With no options it opens the task in your editor, as Markdown with front matter. The value `none` clears an assignee, a date or a parent.',
+    'With no options it opens the task in your editor, as Markdown with front matter. The value `none` clears an assignee, a date or a parent. `nexus rename` changes the title.',
   arity: [0, Infinity],
   completes: ['id', []],
   options: OPTIONS,

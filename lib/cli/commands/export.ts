@@ -28,10 +28,16 @@ export const exportCommand = defineCommand({
     return {
       json: result,
       text: () => (screen.isTerminal ? safeText(content) : content),
-      hints:
-        result.leftOut > 0
+      hints: [
+        ...(result.leftOut > 0
           ? [`Left out ${counted(result.leftOut, 'private task')}. --private takes them too.`]
-          : [],
+          : []),
+        ...(result.others?.length
+          ? [
+              `The folder also holds files that are not of this export: ${result.others.slice(0, 10).join(', ')}`,
+            ]
+          : []),
+      ],
     };
   },
 });

@@ -19,6 +19,8 @@ export interface Exported {
   /** Where it was written or, if no path was given, what it holds. */
   path?: string;
   content?: string;
+  /** The Markdown files in the folder that are not of this export, such as those of tasks renamed since an earlier one. */
+  others?: string[];
 }
 
 function writeFile(path: string, content: string): void {
@@ -54,8 +56,11 @@ export const exportTasks = defineOperation({
       const path = resolve(context.cwd, input.path ?? '');
       if (format === 'markdown') {
         const { writeMarkdownFolder } = await import('./markdown.ts');
-        onPath('write', path, () => writeMarkdownFolder(view, rows, path));
-        return { ...exported, path };
+        return {
+          ...exported,
+          path,
+          others: onPath('write', path, () => writeMarkdownFolder(view, rows, path)),
+        };
       }
       const content =
         format === 'csv'

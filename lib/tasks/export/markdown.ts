@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, replaceFile } from '../../git/files.ts';
 import { NexusError } from '../../model/errors.ts';
@@ -9,8 +9,8 @@ import type { View } from '../../store/view.ts';
 const RESERVED_ON_WINDOWS = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 const LONGEST_NAME_BYTES = 200;
 
-/** Writes a file for each task. It replaces only files that are an export of the same task. */
-export function writeMarkdownFolder(view: View, rows: number[], folder: string): void {
+/** Writes a file for each task. It replaces only files that are an export of the same task, and returns the names of the other Markdown files there. */
+export function writeMarkdownFolder(view: View, rows: number[], folder: string): string[] {
   const ids = view.ids(rows);
   const idByUid = new Map(rows.map((row, at) => [view.index.uidOf(row), ids[at]!]));
   // A task outside the export is named by its uid, which no other task can come to answer to.
@@ -36,4 +36,6 @@ export function writeMarkdownFolder(view: View, rows: number[], folder: string):
     replaceFile(path, text);
     view.context.progress?.('Writing files', at + 1, files.length);
   }
+  const written = new Set(files.map(({ path }) => path));
+  return readdirSync(folder).filter((name) => name.endsWith('.md') && !written.has(join(folder, name)));
 }

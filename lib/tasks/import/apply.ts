@@ -5,23 +5,25 @@ import { isUsableId, slugOf } from '../../model/ids.ts';
 import { asText, sameValue } from '../../model/json.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { splitName } from '../../model/registers.ts';
-import { foldTask } from '../../model/task.ts';
+import { findId } from '../../store/resolve-id.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { cyclesIn } from '../cycles.ts';
 import { describeCycle } from '../edges.ts';
 import { freeSlug } from '../naming.ts';
-import { importedState } from './imported-state.ts';
+import { exportedState, importedState } from './imported-state.ts';
 import { RecordValues } from './record-values.ts';
 import { warn, type ImportReport, type Source, type SourceRecord } from './source.ts';
 import { assignUids } from './uids.ts';
 
-const OF_A_TASK_ITSELF = new Set(['slug', 'created']);
+const OF_A_TASK_ITSELF = /^(slug|created)$/;
+const NOT_IN_OUR_FILES = /^(slug|created|source|claim|worker)$|^(commit|landed|dropped)\//;
 
 class Import {
   readonly #report: ImportReport;
   readonly #transaction: Transaction;
   readonly #uids: Map<SourceRecord, string>;
   readonly #values: RecordValues;
+  readonly #rowsBefore: number;
 
   constructor(
     transaction: Transaction,
@@ -31,8 +33,9 @@ class Import {
   ) {
     this.#transaction = transaction;
     this.#uids = uids;
-    this.#values = new RecordValues(transaction.index, source, uids, report);
+    this.#values = new RecordValues(transaction, source, uids, report);
     this.#report = report;
+    this.#rowsBefore = transaction.index.table.size;
   }
 
   take(record: SourceRecord): void {
@@ -53,6 +56,14 @@ class Import {
     const transaction = this.#transaction;
     const created = record.created ?? record.updated ?? transaction.nextTime(uid);
     const wanted = record.uid && isUsableId(record.id) ? record.id : slugOf(record.title);
+    const namesake = this.#rowsBefore > 0 && !record.uid ? findId(transaction.index, record.id) : undefined;
+    if (namesake !== undefined && namesake < this.#rowsBefore) {
+      warn(
+        this.#report,
+        record,
+        `came in as a new task, though ${transaction.view.id(namesake)} answers to that id too`,
+      );
+    }
     const values = this.#values.of(record, created);
     values.slug = freeSlug(transaction, wanted, uid);
     values.created = created;
@@ -65,31 +76,30 @@ class Import {
   #update(uid: string, record: SourceRecord): boolean {
     const transaction = this.#transaction;
     const now = transaction.registers(uid);
-    // Our own export of the task as it still is has seen every edit, so all that differs is the file's change.
-    const isCurrent = record.uid !== undefined && record.updated === foldTask(uid, now)?.updated;
-    const imported = isCurrent ? now : importedState(now);
+    const imported = record.uid ? exportedState(now, record.updated) : importedState(now);
     const wanted: Values = record.deleted
       ? { deleted: true }
       : this.#values.of(record, asText(now.get('created')) ?? transaction.nextTime(uid));
     const names = record.deleted ? ['deleted'] : unique([...Object.keys(wanted), ...imported.names()]);
+    // A file does not keep the space around a body.
+    if (record.uid && asText(imported.get('body'))?.trim() === record.body.trim())
+      wanted.body = imported.get('body');
     const valueOf = (name: string): Values[string] => wanted[name] ?? null;
     const changed = names.filter(
       (name) =>
-        !OF_A_TASK_ITSELF.has(name) &&
-        !(record.uid && name === 'source') &&
+        !(record.uid ? NOT_IN_OUR_FILES : OF_A_TASK_ITSELF).test(name) &&
         [imported, now].every((state) => !sameValue(state.get(name), valueOf(name))),
     );
     if (changed.length === 0) return false;
 
-    const last = isCurrent ? undefined : imported.writes.findLast(({ event }) => !event.undoes)?.event;
+    const last = record.uid ? undefined : imported.writes.findLast(({ event }) => !event.undoes)?.event;
     if (!record.deleted && record.updated && last && record.updated < last.time && !imported.get('deleted')) {
       warn(this.#report, record, 'an earlier import had a newer version, which stays');
       return false;
     }
     const isEditedHere = (name: string): boolean =>
-      !isCurrent &&
-      (!sameValue(now.get(name), imported.get(name)) ||
-        now.heads(name).some(({ event }) => event.origin !== 'import' && !event.undoes));
+      !sameValue(now.get(name), imported.get(name)) ||
+      (!record.uid && now.heads(name).some(({ event }) => event.origin !== 'import' && !event.undoes));
     // Deleting a task would hide all of its edits.
     const kept = changed.filter((name) =>
       record.deleted ? now.names().some(isEditedHere) : isEditedHere(name),
@@ -100,13 +110,20 @@ class Import {
         : `changed its ${unique(kept.map((name) => splitName(name)[0])).join(', ')}`;
       warn(this.#report, record, `the source ${what}, but the edit made here stays`);
     }
+    if (!record.uid && !record.created && changed.includes('title') && !kept.includes('title')) {
+      warn(
+        this.#report,
+        record,
+        `'${asText(now.get('title'))}' is now '${record.title}'. If these are two projects' tasks, run \`nexus undo\` and give --source NAME`,
+      );
+    }
     const values = Object.fromEntries(
       changed.filter((name) => !kept.includes(name)).map((name) => [name, valueOf(name)]),
     );
     return transaction.set(uid, values, {
       origin: 'import',
       derived: true,
-      time: isCurrent ? undefined : (record.updated ?? last?.time),
+      time: record.uid ? undefined : (record.updated ?? last?.time),
     });
   }
 }
@@ -138,9 +155,9 @@ export async function applySource(
     report,
   );
   // Oldest first, so that of two tasks with one title the older gets the plain id, in every clone.
-  const records = source.records.toSorted(
-    (a, b) => compareText(a.created ?? '', b.created ?? '') || compareText(a.id, b.id),
-  );
+  const records = source.records
+    .filter(({ outside }) => !outside)
+    .toSorted((a, b) => compareText(a.created ?? '', b.created ?? '') || compareText(a.id, b.id));
   for (const [at, record] of records.entries()) {
     importing.take(record);
     transaction.context.progress?.('Importing tasks', at + 1, records.length);

@@ -21,9 +21,15 @@ const readName: NameReader = (stem) => {
     : { id: basename(stem), title: basename(stem) };
 };
 
-function folderAt(path: string): string {
-  const inside = ['backlog', '.backlog'].map((name) => join(path, name));
-  return inside.find((folder) => statIfPresent(folder)?.isDirectory()) ?? path;
+/** Backlog.md's folder, and the part of it that was asked for. */
+function locate(path: string): { root: string; part: string } {
+  const inside = ['backlog', '.backlog']
+    .map((name) => join(path, name))
+    .find((folder) => statIfPresent(folder)?.isDirectory());
+  const [, around, part] =
+    /^(.*?)\/((?:archive\/)?(?:tasks|drafts)|completed|archive)$/.exec(path.replaceAll('\\', '/')) ?? [];
+  const isPart = around && (/backlog$/i.test(around) || statIfPresent(join(around, 'config.yml')));
+  return inside || !isPart ? { root: inside ?? path, part: '' } : { root: around, part: `${part}/` };
 }
 
 function projectName(root: string): string {
@@ -68,7 +74,7 @@ function applyConventions(record: SourceRecord): void {
 
 export function readBacklog(path: string): Source {
   const source = emptySource();
-  const root = folderAt(path);
+  const { root, part } = locate(path);
   const paths = markdownFilesIn(root, source).filter((file) => {
     const kind = NOT_TASKS.exec(file)?.[1];
     if (kind) source.skipped.push({ source: file, reason: `one of the ${kind.toLowerCase()}, not a task` });
@@ -76,5 +82,8 @@ export function readBacklog(path: string): Source {
   });
   readMarkdownFiles(root, paths, projectName(root), readName, source);
   source.records.forEach(applyConventions);
+  if (part === '') return source;
+  for (const record of source.records) record.outside = !record.place.startsWith(part);
+  source.skipped = source.skipped.filter((skipped) => skipped.source.startsWith(part));
   return source;
 }

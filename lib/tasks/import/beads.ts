@@ -8,7 +8,7 @@ import { splitLines } from '../inputs.ts';
 import { readTextFile } from '../text-file.ts';
 import { Entries } from './entries.ts';
 import { recordFrom } from './record.ts';
-import { emptySource, type Source, type SourceRecord } from './source.ts';
+import { emptySource, keepLatest, type Source, type SourceRecord } from './source.ts';
 
 const SECTIONS = [
   ['design', 'Design'],
@@ -19,7 +19,8 @@ function fileAt(path: string): string {
   const inside = ['issues.jsonl', '.beads/issues.jsonl', 'beads.jsonl', '.beads/beads.jsonl'].map((name) =>
     join(path, name),
   );
-  return inside.find((candidate) => statIfPresent(candidate)?.isFile()) ?? path;
+  if (!statIfPresent(path)?.isDirectory()) return path;
+  return inside.find((candidate) => statIfPresent(candidate)?.isFile()) ?? join(path, '.beads/issues.jsonl');
 }
 
 /** The values of a JSON Lines export, or of the one array that `bd list --json` prints. */
@@ -42,30 +43,12 @@ function recordOf(issue: JsonObject, place: string, warnings: string[]): SourceR
     return text === undefined ? [] : [`## ${heading}\n\n${text}`];
   });
   const body = [entries.text('description') ?? [], sections].flat().join('\n\n');
-  return recordFrom(entries, { place, id, source: id.split('-')[0]!, title: id, body }, warnings);
-}
-
-/** A git merge of the file can leave two versions of one issue. The later one counts. */
-function latestVersions(records: SourceRecord[], source: Source): SourceRecord[] {
-  const latest = new Map<string, SourceRecord>();
-  for (const record of records) {
-    const identity = `${record.id}\n${record.created ?? ''}\n${record.title}`;
-    const rival = latest.get(identity);
-    const [older, newer] =
-      rival && (rival.updated ?? '') > (record.updated ?? '') ? [record, rival] : [rival, record];
-    if (older)
-      source.skipped.push({
-        source: `${older.id} (${older.place})`,
-        reason: 'the file has a later version of it',
-      });
-    latest.set(identity, newer);
-  }
-  return [...latest.values()];
+  return recordFrom(entries, { place, id, source: id.replace(/-[^-]*$/, ''), title: id, body }, warnings);
 }
 
 export function readBeads(path: string): Source {
   const source = emptySource(true);
-  const records: SourceRecord[] = [];
+  const { records } = source;
   for (const [place, value] of valuesIn(readTextFile(fileAt(path)))) {
     const skip = (reason: string): number => source.skipped.push({ source: place, reason });
     if (!isObject(value)) skip('not a JSON object');
@@ -85,6 +68,8 @@ export function readBeads(path: string): Source {
     );
   }
   if (records.length === 0) source.warnings.push(`${path} is empty`);
-  source.records = latestVersions(records, source);
+  // A git merge of the file can leave several versions of one issue. A tombstone may keep nothing of it but the id.
+  const buried = new Set(records.filter(({ deleted }) => deleted).map(({ id }) => id));
+  keepLatest(source, ({ id, created }) => (buried.has(id) ? id : `${id}\n${created ?? ''}`));
   return source;
 }

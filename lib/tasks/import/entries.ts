@@ -61,6 +61,10 @@ export class Entries {
     return value;
   }
 
+  has(key: string, value: Json): boolean {
+    return this.#entries.get(key)?.[1] === value;
+  }
+
   text(...keys: string[]): string | undefined {
     return textOf(this.take(...keys));
   }

@@ -16,7 +16,7 @@ const READERS = {
   beads: async () => (await import('./beads.ts')).readBeads,
   backlog: async () => (await import('./backlog.ts')).readBacklog,
   markdown: async () => (await import('./markdown.ts')).readMarkdown,
-} satisfies Record<string, () => Promise<(path: string) => Source>>;
+};
 
 /** Brings in another tracker's tasks as one transaction. Repeating it takes only what the source has changed. */
 export const importTasks = defineOperation({
@@ -30,14 +30,16 @@ export const importTasks = defineOperation({
   }),
   surfaces: CLI_ONLY,
   async run(context, { format, dryRun, ...input }): Promise<ImportReport> {
-    tipsOf(repositoryOf(context));
+    const repository = repositoryOf(context);
+    tipsOf(repository);
     const path = resolve(context.cwd, input.path);
     const options = { operation: 'import', dryRun };
     if (format === 'nexus') {
       const text = readTextFile(path);
       return write(context, options, (transaction) => applyArchive(transaction, text));
     }
-    const source = (await READERS[format]())(path);
+    const reader: (path: string, projectRoot: string) => Source = await READERS[format]();
+    const source = reader(path, repository.root);
     if (input.source) for (const record of source.records) record.source = input.source;
     return write(context, options, (transaction) => applySource(transaction, format, source));
   },

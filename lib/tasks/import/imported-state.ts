@@ -9,3 +9,11 @@ export function importedState(registers: Registers): Registers {
   }
   return imported;
 }
+
+/** What a file that Nexus exported said about a task: its state at the export, and what importing the file has changed since. */
+export function exportedState(registers: Registers, exportedAt: string | undefined): Registers {
+  const seen = registers.writes
+    .map(({ event }) => event)
+    .filter(({ time, origin }) => time <= (exportedAt ?? '') || origin === 'import');
+  return Registers.of(seen);
+}

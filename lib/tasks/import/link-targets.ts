@@ -49,6 +49,11 @@ export class LinkTargets {
     return candidates;
   }
 
+  /** Whether a link was taken to a project other than the one that it names. */
+  isGuess(target: string, record: SourceRecord): boolean {
+    return this.#source.prefixesAreProjects && partsOf(target).prefix !== partsOf(record.id).prefix;
+  }
+
   #findLoosely(target: string): SourceRecord[] {
     const { byName, byTail, prefixes } = (this.#loose ??= this.#indexLoosely());
     const named = byName.get(foldCase(target.trim().replace(/^\.\//, '')));

@@ -1,5 +1,5 @@
-import { readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { compareText } from '../../model/collections.ts';
 import { NexusError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -7,7 +7,7 @@ import { parseMarkdown } from '../front-matter.ts';
 import { assertWithin, onPath, readTextFile } from '../text-file.ts';
 import { Entries } from './entries.ts';
 import { recordFrom } from './record.ts';
-import { emptySource, type Source, type SourceRecord } from './source.ts';
+import { emptySource, keepLatest, type Source, type SourceRecord } from './source.ts';
 
 const MARKDOWN = /\.(md|markdown|mdx)$/i;
 
@@ -92,11 +92,19 @@ export function readMarkdownFiles(
   );
 }
 
-export function readMarkdown(path: string): Source {
+/** Inside the project, the folder's whole path names the source, as many are called `tasks`. */
+export function readMarkdown(path: string, projectRoot: string): Source {
   const source = emptySource();
   const isFile = onPath('read', path, () => statSync(path).isFile());
   const root = isFile ? dirname(path) : path;
   const paths = isFile ? [basename(path)] : markdownFilesIn(root, source);
-  readMarkdownFiles(root, paths, basename(root), (stem) => ({ id: stem, title: basename(stem) }), source);
+  const within = relative(projectRoot, realpathSync(root));
+  const name =
+    within === '' || within.startsWith('..') || isAbsolute(within)
+      ? basename(root)
+      : within.replaceAll('\\', '/');
+  readMarkdownFiles(root, paths, name, (stem) => ({ id: stem, title: basename(stem) }), source);
+  // An export leaves a renamed task's old file behind.
+  keepLatest(source, ({ uid }) => uid);
   return source;
 }

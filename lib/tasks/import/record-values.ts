@@ -1,18 +1,20 @@
 import { noValues, type Values } from '../../model/event.ts';
-import { isUid } from '../../model/ids.ts';
-import type { TaskIndex } from '../../store/index/task-index.ts';
+import { foldCase, isUid } from '../../model/ids.ts';
+import { asNote } from '../../model/task.ts';
+import { digest } from '../../store/seal.ts';
+import type { Transaction } from '../../store/transaction.ts';
 import { LinkTargets } from './link-targets.ts';
 import { warn, type Notices, type Source, type SourceRecord } from './source.ts';
 
 /** Turns records into the values of their tasks' registers, with links resolved to uids. */
 export class RecordValues {
-  readonly #index: TaskIndex;
+  readonly #transaction: Transaction;
   readonly #uids: Map<SourceRecord, string>;
   readonly #targets: LinkTargets;
   readonly #notices: Notices;
 
-  constructor(index: TaskIndex, source: Source, uids: Map<SourceRecord, string>, notices: Notices) {
-    this.#index = index;
+  constructor(transaction: Transaction, source: Source, uids: Map<SourceRecord, string>, notices: Notices) {
+    this.#transaction = transaction;
     this.#uids = uids;
     this.#targets = new LinkTargets(source);
     this.#notices = notices;
@@ -25,7 +27,9 @@ export class RecordValues {
     if (!record.uid) values.source = record.source;
     for (const key of ['assignee', 'scope', 'branch', 'due', 'defer', 'body'] as const)
       if (record[key]) values[key] = record[key];
-    for (const tag of record.tags) values[`tag/${tag}`] = true;
+    // Tags match in any case, so the first spelling serves.
+    for (const tag of new Map(record.tags.toReversed().map((name) => [foldCase(name), name])).values())
+      values[`tag/${tag}`] = true;
     for (const alias of record.uid ? record.aliases : [record.id, ...record.aliases])
       values[`alias/${alias}`] = true;
     for (const [name, value] of record.fields) values[`field/${name}`] = value;
@@ -35,13 +39,26 @@ export class RecordValues {
   }
 
   #addNotes(values: Values, record: SourceRecord, created: string): void {
-    const row = record.uid === undefined ? undefined : this.#index.rowOf(record.uid);
-    // Our own export, read back into the store that it came from, has its notes there under other names.
-    const present = row === undefined ? [] : this.#index.task(row).notes;
+    const registers = this.#transaction.registers(this.#uids.get(record)!);
+    const present =
+      record.notes.length === 0
+        ? []
+        : registers
+            .names()
+            .filter((name) => name.startsWith('note/'))
+            .map((name) => name.slice(5));
     for (const [at, { id, author, time = created, text }] of record.notes.entries()) {
+      // With no id a note goes by its text, as its place changes when others come before it.
+      const mark = `-${digest(text).slice(0, 8)}`;
+      // Our own export, read back into the store that it came from, has its notes there under other names.
+      const isSame = (name: string): boolean =>
+        !(`note/${name}` in values) &&
+        (name.endsWith(mark) ||
+          (record.uid !== undefined && asNote(name, registers.get(`note/${name}`))?.text === text));
       let name =
-        present.find((note) => note.time === time && note.text === text)?.id ??
-        `import-${(id ?? `n${String(at).padStart(6, '0')}`).padStart(8, '0')}`;
+        id === undefined
+          ? (present.find(isSame) ?? `import-n${String(at).padStart(6, '0')}${mark}`)
+          : `import-${id.padStart(8, '0')}`;
       while (`note/${name}` in values) name += '+';
       values[`note/${name}`] = { author: author ?? record.author ?? record.source, time, text };
     }
@@ -68,17 +85,22 @@ export class RecordValues {
   }
 
   #uidOfTarget(target: string, from: SourceRecord): string | { problem: string } {
-    const index = this.#index;
+    const { index } = this.#transaction;
     if (from.uid && isUid(target)) return target;
     const [record, another] = this.#targets.find(target, from);
     if (record && another)
       warn(this.#notices, from, `several tasks answer to ${target}; the link goes to ${record.place}`);
     if (record) {
       const uid = this.#uids.get(record)!;
-      return record.deleted && index.rowOf(uid) === undefined ? { problem: 'is deleted in the source' } : uid;
+      if (this.#targets.isGuess(target, record))
+        warn(this.#notices, from, `its link to ${target} is taken to mean ${record.id}`);
+      if (index.rowOf(uid) !== undefined || !(record.deleted || record.outside)) return uid;
+      return { problem: record.deleted ? 'is deleted in the source' : 'is outside the folder' };
     }
     // A partial export can point to what an earlier one brought.
-    const earlier = index.withAlias(target).filter((row) => index.task(row).source === from.source);
+    const earlier = index
+      .withAlias(target)
+      .filter((row) => [from.source, target.replace(/-[^-]*$/, '')].includes(index.task(row).source ?? ''));
     return earlier.length === 1 ? index.uidOf(earlier[0]!) : { problem: 'is not in the export' };
   }
 }

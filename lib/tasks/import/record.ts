@@ -21,7 +21,8 @@ function nameOf(item: Json): string {
 }
 
 function linkOf(item: Json, defaultType: string): SourceLink {
-  if (!isObject(item)) return { type: defaultType, target: displayValue(item).replace(/^\[\[|\]\]$/g, '') };
+  if (!isObject(item))
+    return { type: defaultType, target: displayValue(item).replace(/^\[\[|(\|.*)?\]\]$/g, '') };
   const type =
     (textOf(item.type ?? item.dependency_type) ?? '')
       .normalize('NFKC')
@@ -119,7 +120,9 @@ export function recordFrom(entries: Entries, basics: RecordBasics, warnings: str
   if (!isEmpty(uid) && !isUid(uid)) entries.keep('uid', uid);
   // Our own export names the commits, and they link themselves.
   if (isUid(uid)) entries.take('commits');
-  const status = entries.take('status', 'state');
+  const status =
+    entries.take('status', 'state') ??
+    (entries.has('done', true) || entries.has('completed', true) ? 'done' : undefined);
   const deleted = /^(tombstone|deleted)$/i.test(textOf(status) ?? '') || entries.take('deleted') === true;
   const links = (type: string, ...keys: string[]): SourceLink[] =>
     entries.items(...keys).map((item) => linkOf(item, type));
@@ -140,7 +143,10 @@ export function recordFrom(entries: Entries, basics: RecordBasics, warnings: str
     status: deleted ? 'canceled' : mapped(entries, 'status', status, nearestStatus),
     sourceStatus: textOf(status),
     priority: mapped(entries, 'priority', entries.take('priority'), nearestPriority),
-    tags: entries.items('tags', 'labels', 'tag', 'label').map(nameOf),
+    tags: entries
+      .items('tags', 'labels', 'tag', 'label')
+      .map(nameOf)
+      .flatMap((tag) => tag.split(/ *, */).filter(Boolean)),
     aliases: entries.items('aliases').map(nameOf),
     assignee: assigneeOf(entries),
     // Other trackers mean other things by these two.

@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/collections.ts';
 import type { Json } from '../../model/json.ts';
 import type { Priority, Status } from '../../model/vocabulary.ts';
 
@@ -47,6 +48,8 @@ export interface SourceRecord {
   private: boolean;
   /** Put away by the source, which may have given its id to another. */
   archived: boolean;
+  /** It lies outside the folder that was asked for, and is read only so that ids and links mean what they do in the whole. */
+  outside?: boolean;
 }
 
 export interface ImportReport {
@@ -71,4 +74,21 @@ export function emptySource(prefixesAreProjects = false): Source {
 
 export function warn(notices: Notices, record: SourceRecord, message: string): void {
   notices.warnings.push(`${record.id}: ${message}`);
+}
+
+/** Keeps the latest of the records that are versions of one task, and reports the others. */
+export function keepLatest(source: Source, identityOf: (record: SourceRecord) => string | undefined): void {
+  const isLater = (a: SourceRecord, b: SourceRecord): boolean => (a.updated ?? '') > (b.updated ?? '');
+  const outdated = new Set<SourceRecord>();
+  for (const [identity, group] of groupBy(source.records, identityOf)) {
+    if (identity === undefined || group.length === 1) continue;
+    const latest = group.reduce((best, record) => (isLater(best, record) ? best : record));
+    // Two titles with nothing to order them by may be two tasks.
+    const isVersion = (record: SourceRecord): boolean =>
+      isLater(latest, record) || record.title === latest.title || latest.deleted || record.uid !== undefined;
+    for (const record of group) if (record !== latest && isVersion(record)) outdated.add(record);
+  }
+  for (const { id, place } of outdated)
+    source.skipped.push({ source: `${id} (${place})`, reason: 'there is a later version of it' });
+  source.records = source.records.filter((record) => !outdated.has(record));
 }
