@@ -12,12 +12,18 @@ function entryOf(mode: string, oid: string): Entry | undefined {
   return mode === '000000' ? undefined : { mode, oid };
 }
 
+/** A sync asks for the same difference for the index, the notes and its report. Commits never change, so it may be kept. */
+let latest: { key: string; differences: readonly FileDifference[] } | undefined;
+const MOST_KEPT = 5000;
+
 /** The files that differ between two commits; an undefined commit has no files. Equal subtrees are never read. */
 export function diffTrees(
   objects: Objects,
   from: string | undefined,
   to: string | undefined,
-): FileDifference[] {
+): readonly FileDifference[] {
+  const key = `${from} ${to}`;
+  if (latest?.key === key) return latest.differences;
   const args = [
     '--no-replace-objects',
     'diff-tree',
@@ -41,5 +47,6 @@ export function diffTrees(
       after: entryOf(newMode!, newOid!),
     });
   }
+  if (differences.length <= MOST_KEPT) latest = { key, differences };
   return differences;
 }

@@ -1,5 +1,4 @@
 /** The two texts that a query searches for each task: its words, and its facets, which are `key=value` lines. */
-import { pendingClosers } from './commit-links.ts';
 import { foldCase } from './ids.ts';
 import { displayValue } from './json.ts';
 import type { Task } from './task.ts';
@@ -24,9 +23,6 @@ export function facetsOf(task: Task): string {
   const nameAndEmail = task.assignee?.match(/^([^<]+) <(.+)>$/);
   if (nameAndEmail) facets.push(facet('assignee', nameAndEmail[1]), facet('assignee', nameAndEmail[2]));
   if (task.conflicted) facets.push(facet('is', 'conflicted'));
-  if (task.contested) facets.push(facet('is', 'contested'));
-  if (task.commits.length > 0) facets.push(facet('is', 'linked'));
-  if (task.commits.length > 0 && pendingClosers(task.commits).length > 0) facets.push(facet('is', 'closing'));
   if (task.private) facets.push(facet('is', 'private'));
   for (const [name, value] of Object.entries(task.fields)) {
     for (const item of Array.isArray(value) ? value : [value])

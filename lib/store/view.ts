@@ -12,7 +12,8 @@ import { PRIORITIES, STATUSES, type Priority, type Status } from '../model/vocab
 import { actorOf, type Context } from './context.ts';
 import { endingOf } from './index/cards.ts';
 import { parseIndexed } from './index/index-file.ts';
-import { DELETED, FIRST_CLOSED, NO_ROWS, type Column, type Table } from './index/table.ts';
+import { DELETED, FIRST_CLOSED, NO_ROWS, type Column } from './index/columns.ts';
+import type { Table } from './index/table.ts';
 import type { TaskIndex } from './index/task-index.ts';
 import { resolveId } from './resolve-id.ts';
 

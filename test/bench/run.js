@@ -9,6 +9,7 @@ import { CASES, IMPORT_TARGET_S, MEMORY_TARGET_MB, REBUILD_TARGET_S } from './ca
 import { answers, generate, writeBacklog, writeBeads } from './dataset.js';
 import { createRunner, median } from './measure.js';
 import { backlogPeer, taskwarriorPeer } from './peers.js';
+import { timeSharing } from './sharing.js';
 
 const { values: settings } = parseArgs({
   options: {
@@ -117,7 +118,7 @@ function samplesOf(tasks) {
 function packBesideCode(root, megabytes) {
   const stream = [
     Buffer.from(
-      'commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\ndata 4\ncode\n',
+      'commit refs/heads/code\ncommitter Bench <bench@example.com> 1700000000 +0000\ndata 4\ncode\n',
     ),
   ];
   for (let at = 0; at < megabytes; at++)
@@ -161,6 +162,41 @@ function timeBulkWork(size, tasks, level) {
   return { root, rows };
 }
 
+let atTenThousand = { merge: 10, mergeApart: 10 };
+
+async function sharingRows(size, root, tasks) {
+  const { initSeconds, idle, merge, mergeApart, transfer, hookMs } = await timeSharing(
+    { runner, library, scratch, runs: RUNS },
+    root,
+    tasks,
+  );
+  const isLarge = size > 10_000;
+  if (!isLarge) atTenThousand = { merge, mergeApart };
+  const row = (what, value, target, unit) => [
+    what,
+    `${judged(`${what} at ${size}`, value, target ?? Infinity, value.toFixed(2))} ${unit}`,
+    target ? `${Number(target.toFixed(1))} ${unit}` : '',
+  ];
+  return [
+    row('`sync` with nothing to do', idle, isLarge ? undefined : 4, 'F'),
+    row(
+      '`sync` of 100 changes from each side, made as one batch',
+      merge,
+      isLarge ? 2 * atTenThousand.merge : 10,
+      'F',
+    ),
+    row(
+      '`sync` of 100 changes from each side, made one by one',
+      mergeApart,
+      isLarge ? 2 * atTenThousand.mergeApart : 10,
+      'F',
+    ),
+    row('`git fetch` and `git push` alone, of those 200 commits', transfer, undefined, 'F'),
+    row('`init` in a fresh clone', initSeconds, isLarge ? undefined : 4, 's'),
+    row('hooks on a commit that concerns no task', hookMs, 15, 'ms'),
+  ];
+}
+
 async function benchmark(size) {
   const level = size > 10_000 ? 1 : 0;
   const tasks = generate(size);
@@ -201,6 +237,7 @@ async function benchmark(size) {
       ...others,
     ]);
   }
+  if (size >= 10_000) bulkRows.push(...(await sharingRows(size, root, tasks)));
   const header = [
     'Command',
     'Target',
@@ -219,7 +256,7 @@ async function benchmark(size) {
 
   console.log(`### ${size.toLocaleString('en')} tasks (F = ${median(floors).toFixed(1)} ms)\n`);
   printTable(header, rows);
-  printTable(['Bulk work', 'Time', 'Target'], bulkRows);
+  printTable(['Other work', 'Cost', 'Target'], bulkRows);
 }
 
 try {

@@ -16,13 +16,14 @@ import type { Format } from '../../model/format.ts';
 import type { Project } from '../../model/project.ts';
 import { localFolder } from '../layout.ts';
 import type { Side, Tips } from '../sides.ts';
+import { offsetOf, type Patch, type Shape } from './columns.ts';
 import { Heap, type Extents } from './heap.ts';
 import { HEADER_BYTES, IndexDamaged, IndexFile } from './index-file.ts';
 import { writeStartedBranches, type Started } from './started.ts';
-import { offsetOf, Table, type Patch, type Shape } from './table.ts';
+import { Table } from './table.ts';
 
 /** Raise it whenever the fold or these files change, so that old indexes are built again. */
-const INDEX_VERSION = 2;
+const INDEX_VERSION = 3;
 const MOST_PATCHES = 128;
 const SLACK_BYTES = 1024 * 1024;
 const ROWS_PER_WRITE = 256;

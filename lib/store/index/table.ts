@@ -3,93 +3,36 @@
  * A task keeps its row for good. Rows changed since the file was written are *patches*, which lie over it.
  */
 import { addTo } from '../../model/collections.ts';
-import { STATUSES } from '../../model/vocabulary.ts';
-import { HEADER_BYTES, type IndexFile } from './index-file.ts';
+import {
+  bytesOf,
+  COLUMN_NAMES,
+  countOf,
+  DELETED,
+  FIRST_CLOSED,
+  NO_ROWS,
+  offsetOf,
+  PARENT,
+  ROW_SPACE,
+  SECTIONS,
+  type Column,
+  type ColumnName,
+  type Patch,
+  type SectionName,
+  type Shape,
+} from './columns.ts';
+import type { IndexFile } from './index-file.ts';
 
-/** A row's state is its status's place in `STATUSES`, or one of these. */
-export const FIRST_CLOSED = STATUSES.indexOf('done');
-export const DELETED = STATUSES.length;
-/** The row of a uid that a task points to, but that has no events. */
-export const MISSING = DELETED + 1;
-
-const COLUMNS = {
-  state: Uint8Array,
-  priority: Uint8Array,
-  /** One more than the parent's row, and than the scope's place among the scopes. 0 is none. */
-  parent: Uint32Array,
-  scope: Uint32Array,
-  uidHigh: Uint32Array,
-  uidLow: Uint32Array,
-  created: Float64Array,
-  updated: Float64Array,
-  due: Float64Array,
-  /** When it is ready again: the end of its deferral or, for a task in progress, of its claim. */
-  wakes: Float64Array,
-  defer: Float64Array,
-  private: Uint8Array,
-  depCount: Uint32Array,
-  slugsAt: Uint32Array,
-  slugsLength: Uint32Array,
-  cardsAt: Uint32Array,
-  cardsLength: Uint32Array,
-  tasksAt: Uint32Array,
-  tasksLength: Uint32Array,
-  wordsAt: Uint32Array,
-  wordsLength: Uint32Array,
-  facetsAt: Uint32Array,
-  facetsLength: Uint32Array,
-};
-const SECTIONS = {
-  ...COLUMNS,
-  /** The rows, in the default order. */
-  order: Uint32Array,
-  /** Where each row's dependencies start in `deps`. */
-  depsStart: Uint32Array,
-  /** Whether the row is the parent of any. */
-  isParent: Uint8Array,
-  deps: Uint32Array,
-  /** `key * ROW_SPACE + row`, sorted, for each key under which a row can be looked up. */
-  keys: Float64Array,
-};
-
-export type ColumnName = keyof typeof COLUMNS;
-type SectionName = keyof typeof SECTIONS;
-export type Column = Uint8Array | Uint32Array | Float64Array;
-
-const namesOf = <Name extends string>(record: Record<Name, unknown>): Name[] =>
-  Object.keys(record).filter((key): key is Name => key in record);
-const COLUMN_NAMES = namesOf(COLUMNS);
-const PARENT = COLUMN_NAMES.indexOf('parent');
-const SECTION_NAMES = namesOf(SECTIONS);
-
-export const ROW_SPACE = 2 ** 23;
-export const KEY_SPACE = 2 ** 30;
-export const NO_ROWS: readonly number[] = [];
-
-export interface Shape {
-  rows: number;
-  deps: number;
-  keys: number;
-}
-
-export type Patch = [row: number, values: number[], deps: number[], keys: number[]];
-
-function countOf(name: SectionName, shape: Shape): number {
-  return name === 'deps' || name === 'keys' ? shape[name] : shape.rows;
-}
-
-/** Where a section starts in the file or, without a name, where the file ends. */
-export function offsetOf(shape: Shape, name?: SectionName): number {
-  let offset = HEADER_BYTES;
-  for (const earlier of SECTION_NAMES) {
-    if (earlier === name) break;
-    offset += countOf(earlier, shape) * SECTIONS[earlier].BYTES_PER_ELEMENT;
+/** Merges two sorted lists of keys, leaving out the stored keys of patched rows. */
+function mergeKeys(stored: Column, isPatched: Uint8Array, added: Float64Array): Float64Array {
+  const merged = new Float64Array(stored.length + added.length);
+  let [length, next] = [0, 0];
+  for (let at = 0; at < stored.length; at++) {
+    const entry = stored[at]!;
+    while (next < added.length && added[next]! < entry) merged[length++] = added[next++]!;
+    if (!isPatched[entry & (ROW_SPACE - 1)]) merged[length++] = entry;
   }
-  return offset;
-}
-
-function bytesOf(column: Column): Uint8Array {
-  return new Uint8Array(column.buffer, column.byteOffset, column.byteLength);
+  merged.set(added.subarray(next), length);
+  return merged.subarray(0, length + added.length - next);
 }
 
 export class Table {
@@ -200,9 +143,8 @@ export class Table {
   /** Visits the rows in the default order, for as long as `visit` returns true. */
   scan(visit: (row: number) => boolean): void {
     const order = this.#section('order');
-    const isPatched = new Uint8Array(this.#size);
+    const isPatched = this.#patchedFlags();
     const patched = [...this.patches.keys()];
-    for (const row of patched) isPatched[row] = 1;
     const compare = patched.length > 0 ? this.comparison() : () => 0;
     patched.sort(compare);
 
@@ -224,39 +166,45 @@ export class Table {
 
   /** The content of a file with the patches folded in. */
   serialize(order: readonly number[]): { shape: Shape; parts: Uint8Array[] } {
+    const [counts, parents, storedStarts, storedDeps] = [
+      this.column('depCount'),
+      this.column('parent'),
+      this.#section('depsStart'),
+      this.#section('deps'),
+    ];
+    const isPatched = this.#patchedFlags();
     const deps: number[] = [];
-    const depsStart = new Uint32Array(this.#size).map((_, row) => {
-      const start = deps.length;
-      for (const dep of this.deps(row)) deps.push(dep);
-      return start;
-    });
+    const depsStart = new Uint32Array(this.#size);
     const isParent = new Uint8Array(this.#size);
-    for (const parent of this.column('parent')) if (parent > 0) isParent[parent - 1] = 1;
-    const kept = this.#section('keys').filter((entry) => !this.patches.has(entry % ROW_SPACE));
+    for (let row = 0; row < this.#size; row++) {
+      depsStart[row] = deps.length;
+      for (let at = 0; at < counts[row]!; at++)
+        deps.push(isPatched[row] ? this.patches.get(row)![2][at]! : storedDeps[storedStarts[row]! + at]!);
+      if (parents[row]) isParent[parents[row]! - 1] = 1;
+    }
     const added = [...this.patches.values()].flatMap(([row, , , keys]) =>
       keys.map((key) => key * ROW_SPACE + row),
     );
-    const keys = new Float64Array(kept.length + added.length);
-    keys.set(kept);
-    keys.set(added, kept.length);
+    const keys = mergeKeys(this.#section('keys'), isPatched, Float64Array.from(added).toSorted());
 
     const columns = COLUMN_NAMES.map((name) => this.column(name).subarray(0, this.#size));
     return {
       shape: { rows: this.#size, deps: deps.length, keys: keys.length },
-      parts: [
-        ...columns,
-        Uint32Array.from(order),
-        depsStart,
-        isParent,
-        Uint32Array.from(deps),
-        keys.toSorted(),
-      ].map(bytesOf),
+      parts: [...columns, Uint32Array.from(order), depsStart, isParent, Uint32Array.from(deps), keys].map(
+        bytesOf,
+      ),
     };
   }
 
   /** The spare room lets a long run of new rows reload a column only a few times. */
   get #capacity(): number {
     return this.#size + this.patches.size + 16;
+  }
+
+  #patchedFlags(): Uint8Array {
+    const flags = new Uint8Array(this.#size);
+    for (const row of this.patches.keys()) flags[row] = 1;
+    return flags;
   }
 
   #apply(patch: Patch): void {

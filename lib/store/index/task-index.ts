@@ -2,7 +2,7 @@ import type { Repository } from '../../git/repository.ts';
 import { unique } from '../../model/collections.ts';
 import { dateNumber } from '../../model/dates.ts';
 import { NEW_FORMAT, type Format } from '../../model/format.ts';
-import { foldCase, UID_PREFIX_LENGTH } from '../../model/ids.ts';
+import { foldCase } from '../../model/ids.ts';
 import { foldProject, type Project } from '../../model/project.ts';
 import { Registers } from '../../model/registers.ts';
 import { facetsOf, wordsOf } from '../../model/search-text.ts';
@@ -10,22 +10,12 @@ import type { Task } from '../../model/task.ts';
 import { PRIORITIES, STATUSES } from '../../model/vocabulary.ts';
 import type { Tips } from '../sides.ts';
 import { cardOf, joinCards, roomFor, type Amendment } from './cards.ts';
+import { DELETED, MISSING, type ColumnName } from './columns.ts';
 import { IndexDamaged, parseIndexed } from './index-file.ts';
+import { childKey, commitName, markKey, marksOf, nameKey, referrerKey, uidKey, type Mark } from './keys.ts';
 import type { Started } from './started.ts';
 import { IndexStorage, type HeapName, type Summary } from './storage.ts';
-import { DELETED, KEY_SPACE, MISSING, ROW_SPACE, type ColumnName, type Table } from './table.ts';
-
-// The table's keys. The first two are exact. A name's is a hash (FNV-1a), so what it finds has to be checked.
-const childKey = (parent: number): number => parent;
-const referrerKey = (target: number): number => ROW_SPACE + target;
-function nameKey(name: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
-  return 2 * ROW_SPACE + ((hash >>> 0) % (KEY_SPACE - 2 * ROW_SPACE));
-}
-const uidKey = (uid: string): number => nameKey(` ${uid.slice(0, UID_PREFIX_LENGTH)}`);
-
-const commitName = (sha: string): string => ` commit ${sha}`;
+import type { Table } from './table.ts';
 
 function blankRow(uid: string): Record<ColumnName, number> {
   return {
@@ -147,6 +137,11 @@ export class TaskIndex {
     return this.#mayBeNamed(commitName(sha)).filter((row) =>
       this.task(row).commits.some((link) => link.sha === sha),
     );
+  }
+
+  /** The live tasks that have a mark. */
+  withMark(mark: Mark): number[] {
+    return this.table.rowsWith(markKey(mark));
   }
 
   children(row: number): number[] {
@@ -300,6 +295,7 @@ export class TaskIndex {
     const deps = task.deps.map((uid) => this.#rowFor(uid));
     const keys = [uidKey(task.uid), ...[task.slug, ...task.aliases].map((name) => nameKey(foldCase(name)))];
     for (const { sha } of task.commits) keys.push(nameKey(commitName(sha)));
+    for (const mark of marksOf(task)) keys.push(markKey(mark));
     if (!task.deleted) {
       if (task.worker && (task.status === 'in-progress' || task.status === 'in-review'))
         this.started[task.uid] = [task.worker, task.branch];

@@ -11,7 +11,6 @@ import { compareText, unique } from '../../model/collections.ts';
 import type { CommitAction } from '../../model/commit-links.ts';
 import { asText } from '../../model/json.ts';
 import { safeLine } from '../../model/safe-text.ts';
-import { facet } from '../../model/search-text.ts';
 import { houseActor, repositoryOf, type Context } from '../context.ts';
 import { TASKS_REF } from '../layout.ts';
 import { readState, writeState } from '../local-state.ts';
@@ -50,7 +49,7 @@ async function changesFor(view: View, base: CommitFiles, builtFrom: string | nul
     ? eventsDifferences(diffTrees(objects, builtFrom, index.tips.shared)).flatMap(
         ({ subject }) => index.rowOf(subject) ?? [],
       )
-    : view.select('all', view.facetsContain(facet('is', 'linked')));
+    : index.withMark('linked');
   const shas = unique(index.tasks(rows).flatMap(({ commits }) => commits.map(({ sha }) => sha)));
   const wanted = new Map(shas.map((sha) => [pathOf(sha), noteFor(view, sha)]));
   if (!builtFrom && base.commit)
@@ -107,8 +106,11 @@ export async function updateNotes(context: Context, remote: string | null): Prom
   )
     return;
 
-  await read(context, (view) =>
-    withFiles(view, (stores) =>
+  await read(context, async (view) => {
+    if (!notes && !remoteNotes && view.index.withMark('linked').length === 0) {
+      return writeState(repository, 'notes', { tasks: view.index.tips.shared });
+    }
+    await withFiles(view, (stores) =>
       withLock(repository, async () => {
         const [, ours, fetched] = refs();
         // A ref that holds anything but a commit is left alone.
@@ -126,6 +128,6 @@ export async function updateNotes(context: Context, remote: string | null): Prom
           return;
         writeState(repository, 'notes', { tasks: view.index.tips.shared, notes: next, merged: fetched });
       }),
-    ),
-  );
+    );
+  });
 }

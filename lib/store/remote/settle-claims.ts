@@ -2,7 +2,6 @@ import { CommitFiles } from '../../git/commit-files.ts';
 import { asClaim, cloneOf, isRunning } from '../../model/claim.ts';
 import { unique } from '../../model/collections.ts';
 import type { Values } from '../../model/event.ts';
-import { facet } from '../../model/search-text.ts';
 import type { Context } from '../context.ts';
 import { eventsPath } from '../layout.ts';
 import { readSettings } from '../local-state.ts';
@@ -40,12 +39,7 @@ async function settle(transaction: Transaction, uid: string, remoteFiles: Commit
 
 /** Where a merge has left a task with two claims, gives it to the one that the remote has. Returns those that this clone lost. */
 export async function settleClaims(context: Context, remoteTip: string): Promise<LostClaim[]> {
-  const uids = await read(context, (view) => {
-    const isContested = view.facetsContain(facet('is', 'contested'));
-    return view
-      .select('open', (row) => view.status(row) === 'in-progress' && isContested(row))
-      .map((row) => view.index.uidOf(row));
-  });
+  const uids = await read(context, ({ index }) => index.withMark('contested').map((row) => index.uidOf(row)));
   if (uids.length === 0) return [];
   return write(context, { operation: 'settle', automatic: true }, async (transaction) => {
     const remoteFiles = new CommitFiles(transaction.stores.files('shared').objects, remoteTip);

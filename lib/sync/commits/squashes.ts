@@ -3,7 +3,7 @@ import { askGit, tryGit } from '../../git/process.ts';
 import type { Repository } from '../../git/repository.ts';
 import { addTo } from '../../model/collections.ts';
 import { pendingClosers } from '../../model/commit-links.ts';
-import { facet } from '../../model/search-text.ts';
+import { isOpen } from '../../model/vocabulary.ts';
 import type { View } from '../../store/view.ts';
 import type { Scan } from './scan.ts';
 
@@ -40,7 +40,7 @@ export function findSquashes(view: View, { commits, look, earlier }: Scan): Map<
 
   const landedShas = new Set(landed.map(({ sha }) => sha));
   const rowsByTip = new Map<string, number[]>();
-  for (const row of view.select('open', view.facetsContain(facet('is', 'closing')))) {
+  for (const row of index.withMark('closing').filter((one) => isOpen(view.status(one)))) {
     const { sha, branch } = pendingClosers(index.task(row).commits).at(-1)!;
     const tips = [look, earlier].flatMap(({ branches }) =>
       branch !== null && Object.hasOwn(branches, branch) ? [branches[branch]!] : [],

@@ -1,0 +1,37 @@
+/** The keys under which the table finds rows. A name's is a hash, so what it finds has to be checked. The others are exact. */
+import { pendingClosers } from '../../model/commit-links.ts';
+import { UID_PREFIX_LENGTH } from '../../model/ids.ts';
+import type { Task } from '../../model/task.ts';
+import { KEY_SPACE, ROW_SPACE } from './columns.ts';
+
+/** States that few tasks are in, and that every sync asks about. */
+const MARKS = ['linked', 'closing', 'contested'] as const;
+export type Mark = (typeof MARKS)[number];
+
+const FIRST_MARK = 2 * ROW_SPACE;
+const FIRST_NAME = FIRST_MARK + MARKS.length;
+
+export const childKey = (parent: number): number => parent;
+export const referrerKey = (target: number): number => ROW_SPACE + target;
+export const markKey = (mark: Mark): number => FIRST_MARK + MARKS.indexOf(mark);
+
+/** FNV-1a. */
+export function nameKey(name: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
+  return FIRST_NAME + ((hash >>> 0) % (KEY_SPACE - FIRST_NAME));
+}
+
+// No id starts with a space, so these share the names' keys without meeting them.
+export const uidKey = (uid: string): number => nameKey(` ${uid.slice(0, UID_PREFIX_LENGTH)}`);
+export const commitName = (sha: string): string => ` commit ${sha}`;
+
+export function marksOf({ deleted, commits, claim, contested }: Task): Mark[] {
+  if (deleted || (commits.length === 0 && !claim)) return [];
+  const has: Record<Mark, boolean> = {
+    linked: commits.length > 0,
+    closing: pendingClosers(commits).length > 0,
+    contested: contested && claim !== null,
+  };
+  return MARKS.filter((mark) => has[mark]);
+}
