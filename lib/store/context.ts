@@ -18,6 +18,8 @@ export interface Context {
   notify?(message: string): void;
   /** Ends a wait. */
   signal?: AbortSignal;
+  /** The repository around `cwd`. An operation finds it once, and sets it for its own steps. */
+  repository?: Repository | undefined;
 }
 
 export function createContext(options: Partial<Context> = {}): Context {
@@ -34,7 +36,7 @@ export function createContext(options: Partial<Context> = {}): Context {
 }
 
 export function repositoryOf(context: Context): Repository {
-  const repository = findRepository(context.cwd, context.env);
+  const repository = context.repository ?? findRepository(context.cwd, context.env);
   if (repository) return repository;
   throw new NexusError(
     'not_a_repository',

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { NexusError } from '../model/errors.ts';
-import type { Context } from './context.ts';
+import { repositoryOf, type Context } from './context.ts';
 import { takeArrivals } from './remote/arrivals.ts';
 
 export type Surface = 'cli' | 'http' | 'mcp';
@@ -53,8 +53,10 @@ export function defineOperation<Schema extends v.GenericSchema, Output>(
 ): Operation<Schema, Output> {
   const invoke = async (context: Context, input: unknown): Promise<Output> => {
     const valid = validate(definition.name, definition.input, input);
-    if (!definition.transfers) await takeArrivals(context);
-    return definition.run(context, valid);
+    if (definition.transfers) return definition.run(context, valid);
+    const located = { ...context, repository: repositoryOf(context) };
+    await takeArrivals(located);
+    return definition.run(located, valid);
   };
   return Object.assign(invoke, { definition, invoke });
 }

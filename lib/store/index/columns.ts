@@ -55,7 +55,6 @@ export type Column = Uint8Array | Uint32Array | Float64Array;
 const namesOf = <Name extends string>(record: Record<Name, unknown>): Name[] =>
   Object.keys(record).filter((key): key is Name => key in record);
 export const COLUMN_NAMES = namesOf(COLUMNS);
-export const PARENT = COLUMN_NAMES.indexOf('parent');
 const SECTION_NAMES = namesOf(SECTIONS);
 
 export const ROW_SPACE = 2 ** 23;

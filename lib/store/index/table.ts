@@ -11,7 +11,6 @@ import {
   FIRST_CLOSED,
   NO_ROWS,
   offsetOf,
-  PARENT,
   ROW_SPACE,
   SECTIONS,
   type Column,
@@ -81,7 +80,8 @@ export class Table {
   get parentFlags(): Column {
     if (this.#loaded.isParent) return this.#loaded.isParent;
     const flags = this.#section('isParent', this.#capacity);
-    for (const [, values] of this.patches.values()) if (values[PARENT]) flags[values[PARENT] - 1] = 1;
+    const parents = this.column('parent');
+    for (const row of this.patches.keys()) if (parents[row]) flags[parents[row] - 1] = 1;
     return flags;
   }
 

@@ -1,8 +1,8 @@
 /** Takes in what a plain `git fetch` or `git pull` has brought, before a command runs. */
 import { join } from 'node:path';
 import { readIfPresent, statIfPresent } from '../../git/files.ts';
-import { findRepository, type Repository } from '../../git/repository.ts';
-import type { Context } from '../context.ts';
+import type { Repository } from '../../git/repository.ts';
+import { repositoryOf, type Context } from '../context.ts';
 import { readSettings, readState, statePath } from '../local-state.ts';
 import { remoteTips, TASKS_BRANCH } from './tracking.ts';
 
@@ -17,9 +17,9 @@ function wasPassedOver(repository: Repository): boolean {
 }
 
 export async function takeArrivals(context: Context): Promise<void> {
-  const repository = findRepository(context.cwd, context.env);
-  const remote = repository && readSettings(repository).remote;
-  if (!repository || !remote) return;
+  const repository = repositoryOf(context);
+  const { remote } = readSettings(repository);
+  if (!remote) return;
   const [tips, taken] = [remoteTips(repository, remote), readState(repository, 'fetched')];
   const mustFetch = wasPassedOver(repository);
   if (!mustFetch && tips.tasks === taken.tasks && tips.branch === taken.branch) return;
