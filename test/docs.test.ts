@@ -17,7 +17,7 @@ const table = (heading: string, rows: string[][]) =>
 async function reference() {
   const parts = [
     '# Commands',
-    '<!-- Generated from the commands’ definitions. `npm test -- -u docs` writes it again. -->',
+    '<!-- Generated from the commands’ definitions. `npm test -- docs -u` writes it again. -->',
     '`nexus COMMAND` and `git nexus COMMAND` are the same. [Scripting](scripting.md) has the JSON and the exit codes.',
     table('Option of every command', optionRows(GLOBAL_OPTIONS)),
     '## Queries',

@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import { NexusError } from '../model/errors.ts';
+import { CONDITIONS } from '../model/query.ts';
+import { PRIORITIES, STATUSES } from '../model/vocabulary.ts';
 import type { Context } from '../store/context.ts';
 import { completeId } from '../tasks/complete.ts';
 import type { Catalogue, Completion } from './command.ts';
@@ -41,10 +43,18 @@ complete -c git-nexus -f -a '(__nexus_complete)'`,
   ],
 ]);
 
+const QUERY_VALUES = new Map<string, Completion>([
+  ['status', STATUSES],
+  ['priority', PRIORITIES],
+  ['is', CONDITIONS],
+  ['id', 'id'],
+  ['parent', 'id'],
+]);
+
 async function offer(context: Context, kind: Completion | undefined, typed: string): Promise<string[]> {
   if (kind === undefined || kind === 'path') return [];
-  // In a list, only the item after the last comma is being typed.
-  const head = typed.slice(0, typed.lastIndexOf(',') + 1);
+  // In a list, only the item after the last comma or = is being typed.
+  const head = /^.*[,=]/.exec(typed)?.[0] ?? '';
   const prefix = typed.slice(head.length);
   try {
     const names =
@@ -64,7 +74,17 @@ export async function candidatesFor(
   words: string[],
   { commands, aliases }: Catalogue,
 ): Promise<string[]> {
-  const [before, typed] = [words.slice(0, -1), words.at(-1) ?? ''];
+  // Bash makes a word of each =, and wants back only what follows the last.
+  const joined = words
+    .join('\n')
+    .replace(/\n=(\n|$)/g, '=')
+    .split('\n');
+  if (words.slice(-2).includes('=')) {
+    return (await candidatesFor(here, joined, { commands, aliases })).map((candidate) =>
+      candidate.replace(/^.*=/, ''),
+    );
+  }
+  const [before, typed] = [joined.slice(0, -1), joined.at(-1) ?? ''];
   const context = { ...here, cwd: resolve(here.cwd, ...before.filter((_, at) => before[at - 1] === '-C')) };
   const position = commandPosition(before);
   const name = before[position] ?? '';
@@ -73,7 +93,9 @@ export async function candidatesFor(
 
   const valued = (word: string | undefined) =>
     [optionNamed(options, word ?? '')?.[1]].find((option) => option && option.type !== 'flag');
-  const pending = valued(before.at(-1));
+  const key = /^!?([\w-]+)=/.exec(typed)?.[1];
+  const pending = valued(before.at(-1)) ?? valued(key);
+  if (key && QUERY_VALUES.has(key)) return offer(context, QUERY_VALUES.get(key), typed);
   if (pending) return offer(context, pending.completes, typed);
   if (typed.startsWith('-')) return offer(context, Object.keys(options).map(flagOf), typed);
   if (position < 0 || name === 'help')

@@ -1,6 +1,7 @@
 import type { Environment } from '../git/process.ts';
 import type { Output } from './command.ts';
 import { safeJson, safeLine, safeText } from '../model/safe-text.ts';
+import { wrap } from './render/width.ts';
 import { isTerminal, STDERR, STDIN, STDOUT, writeAll } from './stream.ts';
 import { createStyle, type Style } from './style.ts';
 
@@ -87,10 +88,18 @@ export class Screen {
         `${safeJson(JSON.stringify({ error: { code, message, hint, ...data, ...(this.#notices.length > 0 && { notices: this.#notices }) } }))}\n`,
       );
     const style = this.#styleFor(isTerminal(STDERR));
-    const hintLines = safeText(hint).replaceAll('\n', '\n      ');
+    const block = (text: string, indent: string): string => {
+      const width =
+        isTerminal(STDERR) && process.stderr.columns ? process.stderr.columns - indent.length : Infinity;
+      // An indented line is an id or a command, and stays whole to be copied.
+      return safeText(text)
+        .split('\n')
+        .flatMap((line) => (line.startsWith(' ') ? line : wrap(line, width)))
+        .join(`\n${indent}`);
+    };
     writeAll(
       STDERR,
-      `${style.red(style.bold('error:'))} ${safeText(message)}\n${style.yellow('hint:')} ${hintLines}\n`,
+      `${style.red(style.bold('error:'))} ${block(message, '       ')}\n${style.yellow('hint:')} ${block(hint, '      ')}\n`,
     );
   }
 

@@ -383,6 +383,8 @@ it('completes commands, options, values and ids in bash', async () => {
       'list --so',
       'deps other --add other,f',
       "import beads ''",
+      'list is = bl',
+      'create --priority =',
     ].map(complete),
   ).toEqual([
     'dependants deps',
@@ -392,5 +394,7 @@ it('completes commands, options, values and ids in bash', async () => {
     '--sort',
     'other,fix-login',
     '',
+    'blocked',
+    'urgent high normal low',
   ]);
 });

@@ -37,6 +37,7 @@ function changeCell({ type, name, from, to }: Change, { style }: Screen): Cell {
       [to === null ? 'note removed ' : from === null ? 'note ' : 'note edited ', style.dim],
       [textOf(to ?? from)],
     ];
+  if (type === 'claim' && from === to) return [['claim ', style.dim], [`kept by ${textOf(to)}`]];
   const label: Cell[number] = [`${name ?? type} `, style.dim];
   if (!SETS.has(type) && (from === null || to === null)) {
     return to === null ? [label, ['cleared']] : [label, ['→ ', style.dim], [textOf(to), style.bold]];

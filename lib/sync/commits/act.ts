@@ -31,10 +31,11 @@ export interface Circumstances {
 
 const isUnderWay = (status: unknown): boolean => status === 'in-progress' || status === 'in-review';
 
-/** Whether a person set the status after a commit's time. Within that second, work comes before its commit and a verdict after. */
+/** Whether a person set the status after a commit's time. Within a whole second, work comes before its commit and a verdict after. */
 function isDecidedAfter(event: Event, time: number): boolean {
   if (event.origin === 'commit' || event.set?.created !== undefined) return false;
-  return Date.parse(event.time) >= time + (isUnderWay(event.set?.status) ? 1000 : 0);
+  const isWholeSecond = time % 1000 === 0;
+  return Date.parse(event.time) >= time + (isWholeSecond && isUnderWay(event.set?.status) ? 1000 : 0);
 }
 
 export class CommitActor {

@@ -49,6 +49,12 @@ function branchesOf(repository: Repository, commits: Commit[], { branches }: Loo
   return names;
 }
 
+/** Git keeps whole seconds. Of a commit made just now the moment is known, which puts it after what came earlier in that second. */
+function refineTime(commit: Commit, now: number): void {
+  commit.time = Math.max(commit.time, Math.min(now, commit.time + 999));
+  if (commit.landedAt !== undefined) commit.landedAt = commit.time;
+}
+
 async function applyIn(
   transaction: Transaction,
   occasion: Occasion,
@@ -75,6 +81,7 @@ async function applyIn(
   const squashes = findSquashes(transaction.view, found);
   const [unresolved, warnings]: [string[], string[]] = [[], []];
   for (const commit of [...earlierOnes, ...found.commits]) {
+    if (commit.sha === occasion.fresh) refineTime(commit, transaction.startedAt);
     const { intents, unknown } = intentsOf(transaction.view, commit);
     for (const row of squashes.get(commit.sha) ?? [])
       if ((intents.get(row)?.action ?? 'links') === 'links')
