@@ -60,5 +60,17 @@ has_started_task() {
 # Adds the started task's trailer to a message that the user is writing now.
 add_trailer() {
   if is_replaying || [ -f "$git_dir/CHERRY_PICK_HEAD" ] || [ -f "$git_dir/MERGE_HEAD" ]; then return 0; fi
-  if has_started_task; then run_nexus "$1"; fi
+  if has_started_task; then run_nexus "$@"; fi
+}
+
+# Sets $former to the commit that a reset, a merge or a rebase has moved away from, unless an earlier hook saw it.
+take_former_head() {
+  former= seen=
+  if [ -f "$git_dir/ORIG_HEAD" ]; then
+    read -r former <"$git_dir/ORIG_HEAD"
+  elif [ -d "$git_dir/reftable" ]; then
+    former=$(git rev-parse --verify --quiet ORIG_HEAD)
+  fi
+  [ ! -f "$git_dir/NEXUS_ORIG_HEAD" ] || read -r seen <"$git_dir/NEXUS_ORIG_HEAD"
+  if [ "$former" = "$seen" ]; then former=; else echo "$former" >"$git_dir/NEXUS_ORIG_HEAD"; fi
 }

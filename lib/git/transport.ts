@@ -36,7 +36,7 @@ function transfer({ repository, unattended }: Connection, args: string[], input 
 
 function unreachable({ remote }: Connection, stderr: string): NexusError {
   const [name, said] = [withoutCredentials(remote), withoutCredentials(stderr.trim().split('\n\n')[0] ?? '')];
-  const safe = 'Your tasks are safe here, and `nexus sync` sends them later.';
+  const safe = 'Your tasks here are as they were.';
   return REFUSED_CREDENTIALS.test(stderr)
     ? new NexusError(
         'remote_denied',

@@ -2,7 +2,7 @@ import { compareText, isOneOf } from './collections.ts';
 import { isTime } from './event.ts';
 import { asText, isObject } from './json.ts';
 import type { Registers } from './registers.ts';
-import type { Status } from './vocabulary.ts';
+import { isOpen, type Status } from './vocabulary.ts';
 
 /** Weakest first. A commit that names one task twice does the stronger thing. */
 export const COMMIT_ACTIONS = ['links', 'closes', 'reopens', 'reverts'] as const;
@@ -19,6 +19,8 @@ export type CommitFacts = {
   branch: string | null;
   /** How many commits the task had before it. Commit times, in seconds, are too coarse to order by. */
   position: number;
+  /** Its message does not say so: it was recognised as the squash of a branch that did. */
+  inferred: boolean;
 };
 
 export interface CommitLink extends CommitFacts {
@@ -42,6 +44,7 @@ export function foldCommitLinks(registers: Registers): CommitLink[] {
         change: asText(value.change) ?? sha,
         branch: asText(value.branch),
         position: typeof value.position === 'number' ? value.position : 0,
+        inferred: value.inferred === true,
         landed: registers.get(`landed/${sha}`) === true,
         droppedBy: asText(registers.get(`dropped/${sha}`)),
       },
@@ -73,4 +76,11 @@ export function pendingClosers(links: readonly CommitLink[]): CommitLink[] {
     ({ action, landed }) => action === 'reopens' || action === 'reverts' || (action === 'closes' && landed),
   );
   return present.slice(lastUndoing + 1).filter(({ action }) => action === 'closes');
+}
+
+/** The commit on another branch whose landing would close an open task, or reopen a done one. */
+export function awaitingLanding(status: Status, links: readonly CommitLink[]): CommitLink | undefined {
+  if (isOpen(status)) return pendingClosers(links).at(-1);
+  const last = links.findLast(({ action, droppedBy }) => action !== 'links' && droppedBy === null);
+  return status === 'done' && last?.action === 'reverts' && !last.landed ? last : undefined;
 }

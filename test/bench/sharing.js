@@ -7,10 +7,10 @@ const CHANGES = 100;
 const MERGES = 5;
 
 /** Times `work` and F by turns. `prepare` runs before each, outside the time. */
-async function ratioOf(runner, runs, work, prepare = () => {}) {
+async function ratioOf(runner, runs, work, prepare = async () => {}) {
   const [times, floors] = [[], []];
   for (let turn = -1; turn < runs; turn++) {
-    await prepare(turn + 1);
+    await prepare();
     const { ms } = work();
     if (turn < 0) continue;
     times.push(ms);

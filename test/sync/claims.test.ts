@@ -112,3 +112,18 @@ it('that the remote accepted beats a later offline one in any merge, and its hea
   await nexus.releaseTask(a.context, { id: 'job' });
   expect((await nexus.claimTask(b.context, { next: true, remote: true })).claim?.by).toBe('Bo');
 });
+
+it('outlives an offline claim that was given up again', async () => {
+  const { a, b } = await pair();
+  await nexus.claimTask(a.context, { id: 'job', remote: true });
+  await nexus.claimTask(b.context, { id: 'job' });
+  await nexus.releaseTask(b.context, { id: 'job' });
+  await expect(nexus.claimTask(b.context, { id: 'job', remote: true })).rejects.toMatchObject({
+    code: 'claimed',
+  });
+  await sync(b);
+  expect(await nexus.heartbeat(a.context, { id: 'job' })).toMatchObject({
+    status: 'in-progress',
+    assignee: 'Ada',
+  });
+});

@@ -65,6 +65,25 @@ describe('Task:', () => {
     ]);
   });
 
+  it('is added to a subject that starts with #, and not to an untouched template', async () => {
+    const { a } = await withJob();
+    await nexus.startTasks(a.context, { id: 'job' });
+    a.commit('#12 Fix it');
+    expect(a.git('log', '-1', '--format=%B')).toMatch(/^#12 Fix it\n\nTask: job-\w{6}$/);
+    const commit = (editor: string) =>
+      a.exec('git', ['commit', '--allow-empty', '--template', a.write('../template', 'Summary:\n')], {
+        env: { GIT_EDITOR: editor },
+      }).status;
+    expect([commit('true'), commit('sed -i 1s/$/Done/'), (await linked(a)).length]).toEqual([1, 0, 2]);
+  });
+
+  it('is not taken to mean a task that is made later', async () => {
+    const { a } = await withJob();
+    a.commit('Early\n\nFixes: docs');
+    await nexus.createTask({ ...a.context, now: () => Date.now() + 5000 }, { title: 'Docs' });
+    expect(a.json('status').counts.done).toBe(0);
+  });
+
   it('warns of an unknown id, lets the commit through, and links it when the task arrives', async () => {
     const { origin, a } = await withJob();
     const b = await origin.join('Bo');
@@ -175,6 +194,33 @@ describe('Closes:', () => {
     expect(await statusOf(a, 'job')).toBe('done');
   });
 
+  it('makes it done when a maintainer squashes the remote’s branch, and keeps it so when that is rewritten', async () => {
+    const { origin, a } = await onBranch();
+    a.git('push', '--quiet', 'origin', 'main', 'topic');
+    const b = await origin.join('Bo');
+    b.git('merge', '--squash', 'origin/topic');
+    b.commit('The feature');
+    expect(await statusOf(b, 'job')).toBe('done');
+    a.commit('More', { 'more.txt': 'x' });
+    a.git('push', '--quiet');
+    b.git('pull', '--quiet', '--rebase');
+    b.git('commit', '--quiet', '--amend', '-m', 'Reworded');
+    b.json('status');
+    expect(await b.show('job')).toMatchObject({
+      status: 'done',
+      commits: [{ landed: false }, { sha: head(b), landed: true }],
+    });
+  });
+
+  it('does not close when its branch has reverted it', async () => {
+    const { a } = await withJob();
+    const topic = worktreeOf(a, 'topic');
+    topic.commit('Do it\n\nCloses: job', { 'job.txt': 'x' });
+    topic.git('revert', '--no-edit', 'HEAD');
+    a.git('merge', '--quiet', '--no-ff', '--no-edit', 'topic');
+    expect(await a.show('job')).toMatchObject({ status: 'todo', notes: { length: 1 } });
+  });
+
   it('made without hooks is caught up at the next sync, unless a person has decided since', async () => {
     const a = await remote().join('Ada', { hooks: false });
     await nexus.createTasks(a.context, { text: 'job\nunwanted' });
@@ -227,6 +273,45 @@ describe('a task reopens', () => {
     expect(await statusOf(a, 'job')).toBe('done');
     a.git('merge', '--quiet', 'undo');
     expect(await statusOf(a, 'job')).toBe('todo');
+  });
+
+  it('when a revert lands as a squash with a new message', async () => {
+    const { a } = await withJob();
+    a.commit('Do it\n\nCloses: job', { 'job.txt': 'x' });
+    worktreeOf(a, 'undo').git('revert', '--no-edit', 'HEAD');
+    a.git('merge', '--squash', 'undo');
+    a.commit('Take it out (#2)');
+    expect(await statusOf(a, 'job')).toBe('todo');
+  });
+
+  it('when its author amends a pushed branch, but not when a reviewer resets their copy', async () => {
+    const { origin, a } = await withJob();
+    a.git('switch', '--quiet', '--create', 'topic');
+    a.commit('Do it\n\nCloses: job', { 'job.txt': 'x' });
+    a.git('push', '--quiet', 'origin', 'topic');
+    const b = await origin.join('Bo');
+    for (const command of [
+      ['switch', 'topic'],
+      ['reset', '--hard', 'main'],
+    ]) {
+      b.git(...command);
+      expect(b.json('status').counts['in-review']).toBe(1);
+    }
+    a.git('commit', '--quiet', '--amend', '-m', 'Only a start');
+    expect(await statusOf(a, 'job')).toBe('todo');
+  });
+
+  it('never because a shallow fetch has cut its commit off', async () => {
+    const { origin, a } = await withJob();
+    a.commit('Do it\n\nCloses: job');
+    a.git('push', '--quiet');
+    const shallow = origin.clone('Robot', '--depth', '1');
+    shallow.json('init');
+    for (const message of ['Two', 'Three']) a.commit(message);
+    a.git('push', '--quiet');
+    shallow.git('fetch', '--quiet', '--depth', '1');
+    shallow.git('reset', '--hard', 'origin/main');
+    expect(shallow.json('sync').commits).toEqual([]);
   });
 
   it('on Reopens:', async () => {

@@ -239,12 +239,16 @@ describe.each(['a path', 'HTTP'])('over %s', (transport) => {
   });
 
   it('an edit in one worktree shows in another, and goes with its push', async () => {
-    const { origin, a } = await pair();
+    const { origin, a, b } = await pair();
     const linked = worktreeOf(a, 'topic');
     await a.create('Shared');
     expect(await linked.ids()).toEqual(['shared']);
     linked.git('push', '--quiet', 'origin', 'topic');
     expect(origin.bare.tip()).toBe(a.tip());
+    await b.create('Theirs');
+    await sync(b);
+    a.git('pull', '--quiet', 'origin', 'main');
+    expect(await linked.ids()).toEqual(['shared', 'theirs']);
     expect([a, linked].map((tree) => tree.git('status', '--porcelain'))).toEqual(['', '']);
   });
 });

@@ -1,11 +1,12 @@
 /** The keys under which the table finds rows. A name's is a hash, so what it finds has to be checked. The others are exact. */
-import { pendingClosers } from '../../model/commit-links.ts';
+import { awaitingLanding } from '../../model/commit-links.ts';
 import { UID_PREFIX_LENGTH } from '../../model/ids.ts';
 import type { Task } from '../../model/task.ts';
+import { isOpen } from '../../model/vocabulary.ts';
 import { KEY_SPACE, ROW_SPACE } from './columns.ts';
 
 /** States that few tasks are in, and that every sync asks about. */
-const MARKS = ['linked', 'closing', 'contested'] as const;
+const MARKS = ['linked', 'landing', 'contested'] as const;
 export type Mark = (typeof MARKS)[number];
 
 const FIRST_MARK = 2 * ROW_SPACE;
@@ -26,12 +27,14 @@ export function nameKey(name: string): number {
 export const uidKey = (uid: string): number => nameKey(` ${uid.slice(0, UID_PREFIX_LENGTH)}`);
 export const commitName = (sha: string): string => ` commit ${sha}`;
 
-export function marksOf({ deleted, commits, claim, contested }: Task): Mark[] {
-  if (deleted || (commits.length === 0 && !claim)) return [];
+export const changeName = (change: string): string => ` change ${change}`;
+
+export function marksOf({ deleted, commits, status, contested }: Task): Mark[] {
+  if (deleted || (commits.length === 0 && !contested)) return [];
   const has: Record<Mark, boolean> = {
     linked: commits.length > 0,
-    closing: pendingClosers(commits).length > 0,
-    contested: contested && claim !== null,
+    landing: awaitingLanding(status, commits) !== undefined,
+    contested: contested && isOpen(status),
   };
   return MARKS.filter((mark) => has[mark]);
 }

@@ -12,7 +12,17 @@ import type { Tips } from '../sides.ts';
 import { cardOf, joinCards, roomFor, type Amendment } from './cards.ts';
 import { DELETED, MISSING, type ColumnName } from './columns.ts';
 import { IndexDamaged, parseIndexed } from './index-file.ts';
-import { childKey, commitName, markKey, marksOf, nameKey, referrerKey, uidKey, type Mark } from './keys.ts';
+import {
+  changeName,
+  childKey,
+  commitName,
+  markKey,
+  marksOf,
+  nameKey,
+  referrerKey,
+  uidKey,
+  type Mark,
+} from './keys.ts';
 import type { Started } from './started.ts';
 import { IndexStorage, type HeapName, type Summary } from './storage.ts';
 import type { Table } from './table.ts';
@@ -137,6 +147,11 @@ export class TaskIndex {
     return this.#mayBeNamed(commitName(sha)).filter((row) =>
       this.task(row).commits.some((link) => link.sha === sha),
     );
+  }
+
+  /** The tasks that may have an inferred link to a commit with this `change`. */
+  withInferredChange(change: string): number[] {
+    return this.#mayBeNamed(changeName(change));
   }
 
   /** The live tasks that have a mark. */
@@ -294,7 +309,10 @@ export class TaskIndex {
     const parent = task.parent === null ? undefined : this.#rowFor(task.parent);
     const deps = task.deps.map((uid) => this.#rowFor(uid));
     const keys = [uidKey(task.uid), ...[task.slug, ...task.aliases].map((name) => nameKey(foldCase(name)))];
-    for (const { sha } of task.commits) keys.push(nameKey(commitName(sha)));
+    for (const { sha, change, inferred } of task.commits) {
+      keys.push(nameKey(commitName(sha)));
+      if (inferred) keys.push(nameKey(changeName(change)));
+    }
     for (const mark of marksOf(task)) keys.push(markKey(mark));
     if (!task.deleted) {
       if (task.worker && (task.status === 'in-progress' || task.status === 'in-review'))

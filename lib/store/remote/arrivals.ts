@@ -1,4 +1,5 @@
 /** Takes in what a plain `git fetch` or `git pull` has brought, before a command runs. */
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent, statIfPresent } from '../../git/files.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -6,14 +7,20 @@ import { repositoryOf, type Context } from '../context.ts';
 import { readSettings, readState, statePath } from '../local-state.ts';
 import { remoteTips, TASKS_BRANCH } from './tracking.ts';
 
-/** Whether the last fetch named its own branches, as `git pull origin main` does, and so passed over our refspecs. */
+/** Whether a fetch in any worktree has named its own branches, as `git pull origin main` does, and so has passed over our refspecs. */
 function wasPassedOver(repository: Repository): boolean {
-  const path = join(repository.gitDir, 'FETCH_HEAD');
-  const fetchedAt = statIfPresent(path)?.mtimeMs;
-  if (fetchedAt === undefined || fetchedAt <= (statIfPresent(statePath(repository, 'fetched'))?.mtimeMs ?? 0))
-    return false;
-  const text = readIfPresent(path) ?? '';
-  return text !== '' && !new RegExp(`'(refs/nexus/tasks|${TASKS_BRANCH})'|not-for-merge\\tbranch`).test(text);
+  const { commonDir } = repository;
+  const worktrees = join(commonDir, 'worktrees');
+  const gitDirs = [
+    commonDir,
+    ...(statIfPresent(worktrees) ? readdirSync(worktrees).map((name) => `${worktrees}/${name}`) : []),
+  ];
+  const takenAt = statIfPresent(statePath(repository, 'fetched'))?.mtimeMs ?? 0;
+  return gitDirs.some((gitDir) => {
+    const path = `${gitDir}/FETCH_HEAD`;
+    const text = (statIfPresent(path)?.mtimeMs ?? 0) > takenAt ? readIfPresent(path) : undefined;
+    return text && !new RegExp(`'(refs/nexus/tasks|${TASKS_BRANCH})'|not-for-merge\\tbranch`).test(text);
+  });
 }
 
 export async function takeArrivals(context: Context): Promise<void> {

@@ -27,10 +27,12 @@ async function settle(transaction: Transaction, uid: string, remoteFiles: Commit
   const claims = heads.flatMap(({ event }) => asClaim(event.set?.claim) ?? []);
   const losers = claims.filter(({ worker }) => worker !== winner.worker).map(({ worker }) => worker);
   // If ours has seen the remote's and replaced it, there is no race to settle.
-  if (losers.length === claims.length) return [];
+  if (losers.length === claims.length || heads.length === 1) return [];
 
   const values: Values = { claim: { ...winner, beat: unique([...winner.beat, ...losers]) } };
   for (const name of ['assignee', 'branch', 'worker']) values[name] = onRemote.get(name);
+  // An offline claim that was given up again has set the task back to todo.
+  if (transaction.registers(uid).get('status') === 'todo') values.status = 'in-progress';
   // At the winner's own time, so that whatever its holder has done since stands.
   transaction.set(uid, values, { time: onRemote.heads('claim').at(-1)!.event.time, settling: true });
   const { clone } = readSettings(view.repository);

@@ -11,11 +11,11 @@ import {
   type CommitLink,
 } from '../../model/commit-links.ts';
 import type { Event, Values } from '../../model/event.ts';
+import type { Task } from '../../model/task.ts';
 import type { Status } from '../../model/vocabulary.ts';
-import { digest } from '../../store/seal.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import type { Intent } from './intents.ts';
-import type { Commit } from './scan.ts';
+import { changeOf, type Commit } from './scan.ts';
 
 const LONGEST_SUBJECT = 200;
 
@@ -59,19 +59,16 @@ export class CommitActor {
     const original = commits.find((link) => link.sha !== sha && this.#isCopyOf(link, facts, sha));
     const lands = landedAt !== undefined && !known?.landed;
 
+    // Names this landing, as a commit that was reset away can land again.
+    const landing = `land ${sha} ${this.#transaction
+      .registers(uid)
+      .headNames([`landed/${sha}`])
+      .join()}`;
+
     if (!known) this.#write(uid, `link ${sha}`, facts.time, { [`commit/${sha}`]: facts });
     if (known?.droppedBy && (lands || known.droppedBy === this.#circumstances.clone))
       this.#mark(row, `dropped/${sha}`, null);
-    if (lands)
-      this.#write(
-        uid,
-        `land ${sha} ${this.#transaction
-          .registers(uid)
-          .headNames([`landed/${sha}`])
-          .join()}`,
-        new Date(landedAt).toISOString(),
-        { [`landed/${sha}`]: true },
-      );
+    if (lands) this.#write(uid, landing, new Date(landedAt).toISOString(), { [`landed/${sha}`]: true });
 
     // `Reopens:` has acted on its branch, and acts again only to answer a closing commit that lands with it.
     const hasActed = lands
@@ -90,7 +87,7 @@ export class CommitActor {
         time,
         text: `Reopened by ${sha.slice(0, 12)}: ${facts.subject}`,
       };
-    this.#write(uid, `${next} ${sha} ${known?.droppedBy ?? ''}`, time, values);
+    this.#write(uid, `${next} ${sha} ${lands ? landing : ''}`, time, values);
     if (next === 'done') this.#closedNow.add(row);
   }
 
@@ -117,22 +114,23 @@ export class CommitActor {
     }
   }
 
-  async #load(row: number): Promise<ReturnType<Transaction['index']['task']>> {
+  async #load(row: number): Promise<Task> {
     const task = this.#transaction.index.task(row);
     await this.#transaction.load([task.uid]);
     if (!this.before.has(row)) this.before.set(row, task.status);
     return task;
   }
 
-  #factsOf(commit: Commit, { action }: Intent, position: number): CommitFacts {
+  #factsOf(commit: Commit, { action, inferred = false }: Intent, position: number): CommitFacts {
     const subject = commit.message.split('\n', 1)[0]!.slice(0, LONGEST_SUBJECT);
     return {
       action,
       subject,
       time: new Date(commit.time).toISOString(),
-      change: digest(commit.authorship),
+      change: changeOf(commit),
       branch: this.#circumstances.branchOf(commit),
       position,
+      inferred,
     };
   }
 
@@ -142,7 +140,7 @@ export class CommitActor {
     if (this.#circumstances.dropped.has(link.sha)) return true;
     return (
       link.droppedBy === null &&
-      link.subject === facts.subject &&
+      (link.inferred || link.subject === facts.subject) &&
       !isAncestor(this.#transaction.view.repository, link.sha, sha)
     );
   }

@@ -11,7 +11,7 @@ import { CommitActor } from './act.ts';
 import { intentsOf } from './intents.ts';
 import type { CommitEffect, Occasion } from './occasion.ts';
 import { lastLook, lookAt, readCommits, scan, type Commit, type Look } from './scan.ts';
-import { findSquashes } from './squashes.ts';
+import { copiedSquashes, findSquashes } from './squashes.ts';
 
 /** How many commits that name an unknown task are tried again when more tasks arrive. */
 const MOST_UNRESOLVED = 100;
@@ -82,10 +82,14 @@ async function applyIn(
   const [unresolved, warnings]: [string[], string[]] = [[], []];
   for (const commit of [...earlierOnes, ...found.commits]) {
     if (commit.sha === occasion.fresh) refineTime(commit, transaction.startedAt);
-    const { intents, unknown } = intentsOf(transaction.view, commit);
-    for (const row of squashes.get(commit.sha) ?? [])
+    const { intents, unknown } = intentsOf(transaction.view, commit, commit.sha === occasion.fresh);
+    for (const { row, action } of [
+      ...(squashes.get(commit.sha) ?? []),
+      ...copiedSquashes(transaction.view, commit),
+    ]) {
       if ((intents.get(row)?.action ?? 'links') === 'links')
-        intents.set(row, { action: 'closes', squashed: true });
+        intents.set(row, { action, squashed: true, inferred: true });
+    }
     for (const [row, intent] of intents) await actor.take(commit, row, intent);
     if (unknown.length > 0) unresolved.push(commit.sha);
     if (commit.sha === occasion.fresh)

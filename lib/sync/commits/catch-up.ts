@@ -5,13 +5,12 @@ import type { CommitEffect, Occasion } from './occasion.ts';
 import { lastLook, lookAt } from './scan.ts';
 
 /** Lets every commit that this clone has not looked at link, close and reopen its tasks. */
-export async function catchUpWithCommits(context: Context, occasion?: Occasion): Promise<CommitEffect[]> {
+export async function catchUpWithCommits(context: Context, occasion: Occasion = {}): Promise<CommitEffect[]> {
   const repository = repositoryOf(context);
   const tips = tipsOf(repository);
   if (repository.standalone) return [];
   const last = lastLook(repository);
   const mayResolveMore = last.unresolved.length > 0 && last.tasksTip !== (tips.shared ?? null);
-  // A hook goes on even so, as it leaves the time of its look for the next one to compare with.
-  if (!occasion && !mayResolveMore && sameValue(last.look, lookAt(repository))) return [];
-  return (await import('./apply.ts')).applyNewCommits(context, repository, occasion ?? {});
+  if (!mayResolveMore && sameValue(last.look, lookAt(repository))) return [];
+  return (await import('./apply.ts')).applyNewCommits(context, repository, occasion);
 }

@@ -1,6 +1,7 @@
 import { commitsBetween } from '../../git/log.ts';
 import { askGit } from '../../git/process.ts';
 import { COMMIT_ACTIONS, type CommitAction } from '../../model/commit-links.ts';
+import { UID_PREFIX_LENGTH } from '../../model/ids.ts';
 import { parseReverts, parseTrailers, type Revert } from '../../model/trailers.ts';
 import { findId } from '../../store/resolve-id.ts';
 import type { View } from '../../store/view.ts';
@@ -11,6 +12,7 @@ export interface Intent {
   action: CommitAction;
   /** It says so because it squashes a commit that did. */
   squashed: boolean;
+  inferred?: boolean;
 }
 
 const OPPOSITES: Partial<Record<CommitAction, CommitAction>> = { closes: 'reverts', reverts: 'closes' };
@@ -26,7 +28,11 @@ function revertedBy({ repository }: View, { commit, mainline }: Revert): string[
 }
 
 /** What a commit's message means for each task, by row, and the ids in it that name none. */
-export function intentsOf(view: View, commit: Commit): { intents: Map<number, Intent>; unknown: string[] } {
+export function intentsOf(
+  view: View,
+  commit: Commit,
+  isFresh: boolean,
+): { intents: Map<number, Intent>; unknown: string[] } {
   const { index } = view;
   const [intents, unknown] = [new Map<number, Intent>(), [] as string[]];
   for (const sha of parseReverts(commit.message).flatMap((revert) => revertedBy(view, revert))) {
@@ -39,7 +45,12 @@ export function intentsOf(view: View, commit: Commit): { intents: Map<number, In
     const rows = ids.map((id) => findId(index, id));
     if (rows.includes(undefined)) unknown.push(ids.join(' '));
     else {
-      for (const row of rows) {
+      // A task made after the commit has only come to have that id. A uid's prefix is no such accident.
+      const isMeant = (row: number | undefined, at: number): boolean =>
+        isFresh ||
+        view.date('created', row!) < commit.time + 1000 ||
+        ids[at]!.includes(index.uidOf(row!).slice(0, UID_PREFIX_LENGTH));
+      for (const row of rows.filter(isMeant)) {
         const known = intents.get(row!)?.action ?? 'links';
         if (COMMIT_ACTIONS.indexOf(action) >= COMMIT_ACTIONS.indexOf(known))
           intents.set(row!, { action, squashed });

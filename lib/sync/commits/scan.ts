@@ -8,6 +8,7 @@ import { unique } from '../../model/collections.ts';
 import { asText, isObject, type Json } from '../../model/json.ts';
 import { TASKS_REF } from '../../store/layout.ts';
 import { readSettings, readState } from '../../store/local-state.ts';
+import { digest } from '../../store/seal.ts';
 import { repositoryFor, SIDES, type Tips } from '../../store/sides.ts';
 
 export interface Commit {
@@ -42,6 +43,8 @@ export interface Scan {
   unlanded: string[];
   dropped: string[];
 }
+
+export const changeOf = ({ authorship }: Commit): string => digest(authorship);
 
 const textsIn = (value: Json | undefined): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
@@ -140,6 +143,26 @@ function sinceSetUp(repository: Repository, tips: Tips): string[] {
   return [`--max-age=${Math.min(...roots.map((line) => parseInt(line, 10)))}`];
 }
 
+/** Leaves out the commits that a remote's branch still has and that were not made here. Stepping back from those drops nothing. */
+function withoutOthersWork(repository: Repository, dropped: string[]): string[] {
+  if (dropped.length === 0) return dropped;
+  const remoteTips =
+    askGit(repository, ['for-each-ref', '--format=%(objectname)', 'refs/remotes/'])
+      ?.split('\n')
+      .filter(Boolean) ?? [];
+  const ours = new Set(commitsBetween(repository, remoteTips, dropped));
+  if (dropped.every((sha) => ours.has(sha))) return dropped;
+  for (const [sha, reason] of logFields(
+    repository,
+    ['%H', '%gs'],
+    ['--walk-reflogs', '--max-count=2000', '--ignore-missing', '--branches', 'HEAD'],
+  )) {
+    if (/^(commit|cherry-pick|revert|.*\((pick|reword|squash|fixup|continue)\))/.test(reason!))
+      ours.add(sha!);
+  }
+  return dropped.filter((sha) => ours.has(sha));
+}
+
 export function scan(repository: Repository, tips: Tips, look: Look, last: Look | undefined): Scan {
   const earlier = last ?? { branches: {}, defaultName: null, defaults: [], detached: null };
   const bound = last ? [] : sinceSetUp(repository, tips);
@@ -157,12 +180,25 @@ export function scan(repository: Repository, tips: Tips, look: Look, last: Look 
     Object.hasOwn(look.branches, name) ? [oid] : [],
   );
   const formerDefaults = earlier.defaultName === look.defaultName ? earlier.defaults : [];
+  // Where a shallow fetch has cut the history, a commit only seems to be gone.
+  const isShallow = statIfPresent(`${repository.commonDir}/shallow`) !== undefined;
+  const isProvable = (former: string): boolean => {
+    const successors = Object.keys(earlier.branches).flatMap((name) =>
+      earlier.branches[name] === former ? (look.branches[name] ?? []) : [],
+    );
+    return (
+      !isShallow ||
+      [...look.defaults, ...successors].every(
+        (tip) => askGit(repository, ['merge-base', former, tip]) !== undefined,
+      )
+    );
+  };
   const lostFrom = (former: string[], now: string[], added: Commit[]): string[] => {
     const stillThere = new Set([...now, ...added.flatMap(({ parents }) => parents)]);
     return commitsBetween(
       repository,
       now,
-      former.filter((oid) => !stillThere.has(oid)),
+      former.filter((oid) => !stillThere.has(oid) && isProvable(oid)),
     );
   };
   const commits = [...landed, ...elsewhere];
@@ -171,6 +207,6 @@ export function scan(repository: Repository, tips: Tips, look: Look, last: Look 
     earlier,
     commits,
     unlanded: lostFrom(formerDefaults, look.defaults, landed),
-    dropped: lostFrom([...moved, ...formerDefaults], tipsIn(look), commits),
+    dropped: withoutOthersWork(repository, lostFrom([...moved, ...formerDefaults], tipsIn(look), commits)),
   };
 }

@@ -1,14 +1,21 @@
 /** Recognises a squash that lost the trailers of its commits, by the change that it makes. */
+import { isAncestor, readBranches } from '../../git/branches.ts';
 import { askGit, tryGit } from '../../git/process.ts';
 import type { Repository } from '../../git/repository.ts';
-import { addTo } from '../../model/collections.ts';
-import { pendingClosers } from '../../model/commit-links.ts';
-import { isOpen } from '../../model/vocabulary.ts';
+import { addTo, unique } from '../../model/collections.ts';
+import { awaitingLanding, type CommitAction, type CommitLink } from '../../model/commit-links.ts';
+import { readSettings } from '../../store/local-state.ts';
 import type { View } from '../../store/view.ts';
-import type { Scan } from './scan.ts';
+import { changeOf, type Commit, type Scan } from './scan.ts';
 
 /** A longer pull is searched only this far back. */
 const MOST_COMMITS = 300;
+
+/** What a squash does to one task. */
+export interface Squash {
+  row: number;
+  action: CommitAction;
+}
 
 /** Git's id of each change, given as `<commit>` or as `<commit> <base>`, by commit. */
 function patchIds(repository: Repository, changes: string[]): Map<string, string> {
@@ -27,36 +34,64 @@ function patchIds(repository: Repository, changes: string[]): Map<string, string
   return new Map([...ids.matchAll(/^(\w+) (\w+)$/gm)].map(([, id, commit]) => [commit!, id!]));
 }
 
-/** For each commit that has just landed, the tasks whose closing branch makes the same change. */
-export function findSquashes(view: View, { commits, look, earlier }: Scan): Map<string, number[]> {
+/** The tips of the branches on which tasks wait to land, with those tasks. A branch may be gone, or only on the remote. */
+function waitingBranches(view: View, { look, earlier }: Scan, landed: Set<string>): Map<string, Squash[]> {
   const { repository, index } = view;
-  const squashes = new Map<string, number[]>();
-  const landed = commits.filter(({ landedAt }) => landedAt !== undefined);
+  const byTip = new Map<string, Squash[]>();
+  const rows = index.withMark('landing');
+  const remote = rows.length === 0 ? [] : readBranches(repository, readSettings(repository).remote).remote;
+  const places = [Object.entries(look.branches), remote, Object.entries(earlier.branches)].map(
+    (branches) => new Map(branches),
+  );
+  for (const row of rows) {
+    const { sha, branch, action } = awaitingLanding(view.status(row), index.task(row).commits)!;
+    const tips = unique(
+      places.flatMap((branches) => branches.get(branch ?? '') ?? []).filter((tip) => !landed.has(tip)),
+    );
+    if (!landed.has(sha))
+      for (const tip of tips.length > 0 ? tips : [sha]) addTo(byTip, tip, { row, action });
+  }
+  return byTip;
+}
+
+/** For each commit that has just landed, the tasks whose waiting branch makes the same change. */
+export function findSquashes(view: View, found: Scan): Map<string, Squash[]> {
+  const { repository } = view;
+  const squashes = new Map<string, Squash[]>();
+  const landed = found.commits.filter(({ landedAt }) => landedAt !== undefined);
   const candidates = landed
     .filter(({ parents }) => parents.length === 1)
     .slice(-MOST_COMMITS)
     .map(({ sha }) => sha);
   if (candidates.length === 0) return squashes;
 
-  const landedShas = new Set(landed.map(({ sha }) => sha));
-  const rowsByTip = new Map<string, number[]>();
-  for (const row of index.withMark('closing').filter((one) => isOpen(view.status(one)))) {
-    const { sha, branch } = pendingClosers(index.task(row).commits).at(-1)!;
-    const tips = [look, earlier].flatMap(({ branches }) =>
-      branch !== null && Object.hasOwn(branches, branch) ? [branches[branch]!] : [],
-    );
-    if (!landedShas.has(sha)) addTo(rowsByTip, tips.find((tip) => !landedShas.has(tip)) ?? sha, row);
-  }
-  const branchChanges = [...rowsByTip.keys()].flatMap((tip) => {
-    const base = askGit(repository, ['merge-base', tip, ...look.defaults]);
+  const byTip = waitingBranches(view, found, new Set(landed.map(({ sha }) => sha)));
+  const branchChanges = [...byTip.keys()].flatMap((tip) => {
+    const base = askGit(repository, ['merge-base', tip, ...found.look.defaults]);
     return base === undefined || base === tip ? [] : [`${tip} ${base}`];
   });
   if (branchChanges.length === 0) return squashes;
 
   const commitByPatch = new Map([...patchIds(repository, candidates)].map(([sha, id]) => [id, sha]));
   for (const [tip, id] of patchIds(repository, branchChanges)) {
-    for (const row of commitByPatch.has(id) ? rowsByTip.get(tip)! : [])
-      addTo(squashes, commitByPatch.get(id)!, row);
+    for (const squash of commitByPatch.has(id) ? byTip.get(tip)! : [])
+      addTo(squashes, commitByPatch.get(id)!, squash);
   }
   return squashes;
+}
+
+/** The tasks of the squashes that a commit is a rebased or reworded copy of. They have no trailer to carry along. */
+export function copiedSquashes({ repository, index }: View, commit: Commit): Squash[] {
+  const change = changeOf(commit);
+  const isOriginal = ({ sha, subject, ...link }: CommitLink): boolean => {
+    if (!link.inferred || link.change !== change || isAncestor(repository, sha, commit.sha)) return false;
+    const [one, other] = commit.message.startsWith(subject)
+      ? []
+      : patchIds(repository, [sha, commit.sha]).values();
+    return one === other;
+  };
+  return index.withInferredChange(change).flatMap((row) => {
+    const original = index.isLive(row) ? index.task(row).commits.find(isOriginal) : undefined;
+    return original ? [{ row, action: original.action }] : [];
+  });
 }

@@ -52,13 +52,13 @@ export const runHook = defineOperation({
   name: 'hooks',
   input: v.strictObject({ hook: inputs.choice('hook of Nexus', HOOKS), args: inputs.list(v.string()) }),
   surfaces: CLI_ONLY,
-  async run(context, { hook, args: [first] }): Promise<HookReport> {
+  async run(context, { hook, args: [first, source] }): Promise<HookReport> {
     const repository = repositoryOf(context);
     const tips = readTips(repository);
     if (!tips.shared && !tips.private) return { commits: [], sentTo: null };
     if (hook === 'pre-push') return beforePush(context, repository, first);
     if (hook === 'prepare-commit-msg' || hook === 'commit-msg') {
-      await read(context, (view) => addTrailer(view, resolve(context.cwd, first ?? '')));
+      await read(context, (view) => addTrailer(view, resolve(context.cwd, first ?? ''), source));
       return { commits: [], sentTo: null };
     }
     removeIfPresent(`${repository.gitDir}/NEXUS_SQUASH`);
