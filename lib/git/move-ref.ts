@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { removeIfPresent, statIfPresent } from './files.ts';
 import type { Identity } from './identity.ts';
+import { maintainAfter } from './maintenance.ts';
 import { gitFailed, tryGit } from './process.ts';
 import { readRef } from './refs.ts';
 import type { Repository } from './repository.ts';
@@ -40,7 +41,10 @@ export function moveRef(repository: Repository, { name, from, to, reason, by }: 
       GIT_COMMITTER_EMAIL: by.email,
     },
   });
-  if (ok) return true;
+  if (ok) {
+    maintainAfter(repository, to);
+    return true;
+  }
 
   const current = readRef(repository, name);
   if (current !== from) return current === to;

@@ -57,6 +57,20 @@ export function startGit(place: Place, args: string[], env: Environment = {}): R
   return { child, exited };
 }
 
+/** Starts a git that may outlive this process, and whose failure does not matter. */
+export function leaveGitRunning(place: Place, args: string[], env: Environment): void {
+  childProcess()
+    .spawn('git', argumentsFor(place, args), {
+      cwd: place.cwd,
+      env: { ...place.env, ...env },
+      stdio: 'ignore',
+      detached: true,
+      windowsHide: true,
+    })
+    .on('error', () => {})
+    .unref();
+}
+
 /** Runs git to its end, for callers to whom failure is an answer. */
 export function tryGit(
   place: Place,

@@ -15,7 +15,8 @@ export function createRunner(scratch) {
   mkdirSync(home, { recursive: true });
   writeFileSync(
     join(home, '.gitconfig'),
-    '[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n',
+    // No gc may start in the background beside a timing.
+    '[gc]\nauto = 0\n[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n',
   );
   // NODE_EXTRA_CA_CERTS and the like would slow every Node start, and hide the differences.
   const env = {

@@ -18,7 +18,7 @@ export function scratchFolder() {
 export function cleanEnv(home = scratchFolder(), user = 'Ada') {
   writeFileSync(
     join(home, '.gitconfig'),
-    `[user]\nname = ${user}\nemail = ${user.toLowerCase()}@example.com\n[init]\ndefaultBranch = main\n[gc]\nautoDetach = false\n`,
+    `[user]\nname = ${user}\nemail = ${user.toLowerCase()}@example.com\n[init]\ndefaultBranch = main\n[gc]\nautoDetach = false\n[maintenance]\nauto = false\n`,
   );
   return {
     PATH: process.env.PATH,
