@@ -7,6 +7,8 @@ export default defineConfig({
     env: { TZ: 'UTC' },
     // Real processes on a busy machine are slow. No test measures time.
     testTimeout: 180_000,
+    // Removing the scratch repositories takes longer than the default allows.
+    teardownTimeout: 120_000,
     maxWorkers: 3,
   },
 });

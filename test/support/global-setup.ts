@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -41,5 +42,5 @@ export default function setup() {
   process.env.NEXUS_TEST_LEFTHOOK = lefthook();
   const git = reftableGit();
   if (git !== undefined) process.env.NEXUS_TEST_REFTABLE_GIT = git;
-  return () => rmSync(scratch, { recursive: true, force: true });
+  return () => rm(scratch, { recursive: true, force: true });
 }
