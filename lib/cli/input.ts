@@ -41,7 +41,7 @@ export const ATTRIBUTE_OPTIONS = {
 } as const satisfies Options;
 
 /** The ids that were given or, with neither those nor a query, this worktree's task. */
-export function idsOrCurrent(ids: string[], where: string | undefined): string[] {
+export function idsOrCurrent(ids: string[], where?: string): string[] {
   return ids.length === 0 && where === undefined ? [CURRENT_TASK] : ids;
 }
 

@@ -35,6 +35,15 @@ export function readIfPresent(path: string): string | undefined {
   return bytesIfPresent(path)?.toString();
 }
 
+/** Runs work that can be done without, and that a read-only or full disk may refuse. */
+export function ifWritable(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (systemCode(error) === undefined) throw error;
+  }
+}
+
 export function removeIfPresent(path: string): void {
   try {
     unlinkSync(path);

@@ -1,8 +1,7 @@
 /** Remembers git's user for as long as the files that name them stay the same. Asking git is a tenth of a write. */
 import { join } from 'node:path';
-import { systemCode } from '../model/errors.ts';
 import { parseObject } from '../model/json.ts';
-import { readIfPresent, replaceFile, statIfPresent } from './files.ts';
+import { ifWritable, readIfPresent, replaceFile, statIfPresent } from './files.ts';
 import { askGit, type Place } from './process.ts';
 
 const QUERY = ['config', '-z', '--show-scope', '--get-regexp', '^((user|author)\\.(name|email)$|include)'];
@@ -46,11 +45,7 @@ export function userSettings(place: Place): Record<string, unknown> {
     ([, scope, key, value]) =>
       scope !== 'system' && (!key!.startsWith('include') || OWN_INCLUDES.test(value!)),
   );
-  try {
-    if (stamp && isCovered && settings['user.name'] && settings['user.email'])
-      replaceFile(path, JSON.stringify({ ...settings, stamp }));
-  } catch (error) {
-    if (systemCode(error) === undefined) throw error;
-  }
+  if (stamp && isCovered && settings['user.name'] && settings['user.email'])
+    ifWritable(() => replaceFile(path, JSON.stringify({ ...settings, stamp })));
   return settings;
 }

@@ -1,5 +1,5 @@
 import { isTime } from './event.ts';
-import { asText, isObject, type Json } from './json.ts';
+import { asText, isObject, textsIn, type Json } from './json.ts';
 
 /** The right to work on a task until a time. It counts only while the task is in progress. */
 export type Claim = {
@@ -23,7 +23,7 @@ export function asClaim(value: Json | undefined): Claim | null {
     until: value.until,
     lease: typeof value.lease === 'number' && value.lease > 0 && value.lease < 1e12 ? value.lease : 0,
     remote: value.remote === true,
-    beat: Array.isArray(value.beat) ? value.beat.filter((worker) => typeof worker === 'string') : [],
+    beat: textsIn(value.beat),
   };
 }
 

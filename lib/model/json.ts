@@ -25,6 +25,10 @@ export function asText(value: unknown): string | null {
   return typeof value === 'string' && value !== '' ? value : null;
 }
 
+export function textsIn(value: Json | undefined): string[] {
+  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+}
+
 /** A value as a person reads it: text as it is, anything else as JSON. */
 export function displayValue(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);

@@ -11,6 +11,10 @@ export function isOpen(status: Status): boolean {
   return status !== 'done' && status !== 'canceled';
 }
 
+export function isUnderWay(status: unknown): boolean {
+  return status === 'in-progress' || status === 'in-review';
+}
+
 /** Keys of the query language and of front matter, which a custom field would make ambiguous. */
 const RESERVED_FIELD_NAMES = new Set(
   'id uid title status priority tag tags deps assignee parent scope branch due defer created updated is link review ci source'.split(

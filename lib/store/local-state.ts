@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { ensureFolder, readIfPresent, replaceFile } from '../git/files.ts';
 import { worktreeName, type Repository } from '../git/repository.ts';
-import { asText, parseObject, type JsonObject } from '../model/json.ts';
+import { asText, parseObject, textsIn, type JsonObject } from '../model/json.ts';
+import type { Context } from './context.ts';
 import { localFolder } from './layout.ts';
 
 type StateName = 'settings' | 'fetched' | 'scanned' | 'notes';
@@ -51,9 +52,7 @@ export function readSettings(repository: Repository): LocalSettings {
     clone: asText(clone),
     remote: asText(remote),
     pushRemote: asText(pushRemote),
-    branchRemotes: Array.isArray(branchRemotes)
-      ? branchRemotes.filter((name) => typeof name === 'string')
-      : [],
+    branchRemotes: textsIn(branchRemotes),
     private: isPrivate === true,
     hooks: typeof hooks === 'boolean' ? hooks : null,
   };
@@ -73,7 +72,7 @@ export function workerOf(repository: Repository): string | null {
 }
 
 /** Like `workerOf`, giving the clone an id if need be. Call it under the writers' lock. */
-export function ensureWorker(repository: Repository, randomHex: (length: number) => string): string {
-  if (readSettings(repository).clone === null) changeSettings(repository, { clone: randomHex(12) });
+export function ensureWorker(context: Context, repository: Repository): string {
+  if (readSettings(repository).clone === null) changeSettings(repository, { clone: context.randomHex(12) });
   return workerOf(repository)!;
 }

@@ -113,7 +113,7 @@ function newerFormat(ours: Format, theirs: Format): 'before' | 'after' | undefin
 }
 
 /** Returns a tip that holds everything in both: one of the two if that will do, or else a new commit. */
-export async function mergeTips(
+async function mergeTips(
   objects: Objects,
   ourTip: string,
   theirTip: string,

@@ -1,5 +1,6 @@
+import { ifWritable } from '../git/files.ts';
 import { searchForStandalone, type Repository } from '../git/repository.ts';
-import { NexusError, systemCode } from '../model/errors.ts';
+import { NexusError } from '../model/errors.ts';
 import type { Event } from '../model/event.ts';
 import { assertSupported } from '../model/format.ts';
 import { repositoryOf, type Context } from './context.ts';
@@ -25,11 +26,11 @@ export function tipsOf(repository: Repository): Tips {
 }
 
 /** Runs work that only keeps the disposable index, which a read-only or full disk may refuse. */
-export function ifWritable(work: () => void): void {
+export function ifIndexWritable(work: () => void): void {
   try {
-    work();
+    ifWritable(work);
   } catch (error) {
-    if (systemCode(error) === undefined && !(error instanceof IndexDamaged)) throw error;
+    if (!(error instanceof IndexDamaged)) throw error;
   }
 }
 
@@ -114,7 +115,7 @@ export async function read<T>(
 }
 
 function keepIndex(repository: Repository, index: TaskIndex): void {
-  ifWritable(() => {
+  ifIndexWritable(() => {
     const release = lockIfFree(repository);
     try {
       if (release) index.stage()(index.tips);

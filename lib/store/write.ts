@@ -11,7 +11,7 @@ import type { TaskIndex } from './index/task-index.ts';
 import { FORMAT_PATH, TASKS_REF } from './layout.ts';
 import { withLock } from './lock.ts';
 import { ensurePrivateStore, readTips, repositoryFor, SIDES, type Side, type Tips } from './sides.ts';
-import { ifWritable, tipsOf, withIndex } from './snapshot.ts';
+import { ifIndexWritable, tipsOf, withIndex } from './snapshot.ts';
 import { withStores } from './stores.ts';
 import { Transaction } from './transaction.ts';
 
@@ -85,7 +85,7 @@ async function writeCommits(transaction: Transaction, operation: string): Promis
       }),
       changes: transaction.changes(side, subjects),
       changeCount,
-      meanwhile: () => side === sides.at(-1) && ifWritable(() => (written.publishIndex = index.stage())),
+      meanwhile: () => side === sides.at(-1) && ifIndexWritable(() => (written.publishIndex = index.stage())),
     });
   }
   return written;
@@ -108,7 +108,7 @@ function attemptOn<T>(
     const result = await change(transaction);
     if (dryRun) return { result };
     if (transaction.changeCount() === 0 && !transaction.undoes) {
-      if (refreshed) ifWritable(() => index.stage()(before));
+      if (refreshed) ifIndexWritable(() => index.stage()(before));
       transaction.onceLanded?.();
       return { result };
     }
@@ -134,7 +134,7 @@ function attemptOn<T>(
         'Run the command again.',
       );
     }
-    ifWritable(() => publishIndex?.(tips));
+    ifIndexWritable(() => publishIndex?.(tips));
     transaction.onceLanded?.();
     return { result };
   });

@@ -7,7 +7,7 @@ import { actorOf, repositoryOf, type Context } from '../store/context.ts';
 import { changeSettings, readSettings } from '../store/local-state.ts';
 import { CLI_ONLY, defineOperation } from '../store/operation.ts';
 import { updateNotes } from '../store/remote/notes.ts';
-import { fetchTasks, receive } from '../store/remote/receive.ts';
+import { pullFrom } from '../store/remote/receive.ts';
 import { readTips } from '../store/sides.ts';
 import { read } from '../store/snapshot.ts';
 import { createStore } from '../store/write.ts';
@@ -52,8 +52,7 @@ async function adopt(context: Context, repository: Repository, given: string | u
   followRemote(repository, remotes, remote);
   try {
     const peer = { repository, remote, name: remote, unattended: false };
-    fetchTasks(peer);
-    const { from, to } = await receive(context, peer);
+    const { from, to } = await pullFrom(context, peer);
     return from !== to;
   } catch (error) {
     if (!(error instanceof NexusError) || !error.code.startsWith('remote_')) throw error;

@@ -6,7 +6,7 @@ import { houseActor, type Context } from '../store/context.ts';
 import { TASKS_REF } from '../store/layout.ts';
 import { sleep } from '../store/lock.ts';
 import { updateNotes } from '../store/remote/notes.ts';
-import { fetchTasks, receive, type Peer, type Receipt } from '../store/remote/receive.ts';
+import { pullFrom, type Peer, type Receipt } from '../store/remote/receive.ts';
 import {
   lastSeenAt,
   NOTES_REF,
@@ -19,7 +19,7 @@ import {
 const MOST_PUSHES = 12;
 
 /** The remote's ref had moved, so the push has to be made again after a pull. */
-export class PushRaced extends Error {}
+class PushRaced extends Error {}
 
 function refusal(peer: Peer, reason: string): NexusError {
   const name = withoutCredentials(peer.remote);
@@ -90,8 +90,7 @@ export async function untilPushed<T>(
     }
     // The first retry usually just lacks what others pushed earlier. After that it is a real race, so it backs off.
     if (pushes > 1) await sleep(Math.random() * Math.min(25 * 2 ** pushes, 2000));
-    fetchTasks(peer);
-    receipts.push(await receive(context, peer));
+    receipts.push(await pullFrom(context, peer));
   }
 }
 

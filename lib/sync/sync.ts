@@ -3,11 +3,11 @@ import { diffTrees } from '../git/diff-tree.ts';
 import { withoutCredentials } from '../git/transport.ts';
 import { repositoryOf, type Context } from '../store/context.ts';
 import { PROJECT } from '../store/layout.ts';
-import { changeSettings, readSettings } from '../store/local-state.ts';
 import { CLI_ONLY, defineOperation, EVERY_SURFACE } from '../store/operation.ts';
 import { updateNotes } from '../store/remote/notes.ts';
-import { fetchTasks, markTaken, receive, type Peer, type Receipt } from '../store/remote/receive.ts';
+import { markTaken, pullFrom, type Peer, type Receipt } from '../store/remote/receive.ts';
 import type { LostClaim } from '../store/remote/settle-claims.ts';
+import { setUsesBranch, usesBranch } from '../store/remote/tracking.ts';
 import { read, tipsOf, withFiles } from '../store/snapshot.ts';
 import { eventsDifferences } from '../store/stored-events.ts';
 import * as inputs from '../tasks/inputs.ts';
@@ -66,13 +66,13 @@ async function trafficOf(context: Context, peer: Peer, spans: Span[]): Promise<T
 }
 
 async function sendOnBranch(context: Context, peer: Peer): ReturnType<typeof send> {
-  const { branchRemotes } = readSettings(peer.repository);
-  if (!branchRemotes.includes(peer.name))
-    changeSettings(peer.repository, { branchRemotes: [...branchRemotes, peer.name] });
+  const { repository, name } = peer;
+  const usedBranch = usesBranch(repository, name);
+  setUsesBranch(repository, name, true);
   try {
     return await send(context, peer);
   } catch (error) {
-    changeSettings(peer.repository, { branchRemotes });
+    setUsesBranch(repository, name, usedBranch);
     throw error;
   }
 }
@@ -93,10 +93,8 @@ async function exchange(
 
   const receipts: Receipt[] = [];
   for (const peer of target && target.name !== source.name ? [source, target] : [source]) {
-    fetchTasks(peer);
-    receipts.push(await receive(context, peer));
+    receipts.push(await pullFrom(context, peer));
   }
-  tipsOf(repository);
   const commits = await catchUpWithCommits(context);
 
   const destination = target ?? source;

@@ -9,7 +9,7 @@ import type { View } from '../store/view.ts';
 export function workplaceOf({ view, context }: Transaction): { branch: string | null; worker: string } {
   return {
     branch: currentBranch(view.repository) ?? null,
-    worker: ensureWorker(view.repository, (length) => context.randomHex(length)),
+    worker: ensureWorker(context, view.repository),
   };
 }
 

@@ -1,7 +1,7 @@
 /** The commands that each move tasks to one status. */
 import { cancelTasks, finishTasks, reopenTasks, startTasks } from '../../tasks/set-status.ts';
-import { CURRENT_TASK } from '../../store/current-task.ts';
 import { defineCommand, type Command } from '../command.ts';
+import { idsOrCurrent } from '../input.ts';
 import { oneOrMany, writtenOutput } from '../render/written.ts';
 
 function moveCommand(
@@ -16,7 +16,7 @@ function moveCommand(
     options: { content: { type: 'repeated', short: 'm', value: 'TEXT', describe: 'Add a note too' } },
     ...help,
     async run({ context, args, options, screen }) {
-      const ids = args.length > 0 ? args : [CURRENT_TASK];
+      const ids = idsOrCurrent(args);
       const tasks = await operation(context, { id: ids, note: options.content?.join('\n\n') });
       return writtenOutput(verb, oneOrMany(tasks, ids), screen);
     },

@@ -7,7 +7,7 @@ import { foldProject, type Project } from '../../model/project.ts';
 import { Registers } from '../../model/registers.ts';
 import { facetsOf, wordsOf } from '../../model/search-text.ts';
 import type { Task } from '../../model/task.ts';
-import { PRIORITIES, STATUSES } from '../../model/vocabulary.ts';
+import { isUnderWay, PRIORITIES, STATUSES } from '../../model/vocabulary.ts';
 import type { Tips } from '../sides.ts';
 import { cardOf, joinCards, roomFor, type Amendment } from './cards.ts';
 import { DELETED, MISSING, type ColumnName } from './columns.ts';
@@ -315,8 +315,7 @@ export class TaskIndex {
     }
     for (const mark of marksOf(task)) keys.push(markKey(mark));
     if (!task.deleted) {
-      if (task.worker && (task.status === 'in-progress' || task.status === 'in-review'))
-        this.started[task.uid] = [task.worker, task.branch];
+      if (task.worker && isUnderWay(task.status)) this.started[task.uid] = [task.worker, task.branch];
       if (parent !== undefined) keys.push(childKey(parent));
       for (const target of [...deps, ...task.links.map((link) => this.#rowFor(link.uid))])
         keys.push(referrerKey(target));

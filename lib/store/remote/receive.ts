@@ -1,16 +1,15 @@
-import { readIfPresent } from '../../git/files.ts';
+import { ifWritable, readIfPresent } from '../../git/files.ts';
 import { readRef } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { fetchMissing, fetchRefs, withoutCredentials, type Connection } from '../../git/transport.ts';
 import { messageOf, NexusError, systemCode } from '../../model/errors.ts';
 import type { Context } from '../context.ts';
 import { TASKS_REF } from '../layout.ts';
-import { changeSettings, readSettings, writeState } from '../local-state.ts';
+import { readSettings, writeState } from '../local-state.ts';
 import { mergeIntoStore } from '../merge.ts';
-import { ifWritable } from '../snapshot.ts';
 import { updateNotes } from './notes.ts';
 import { settleClaims, type LostClaim } from './settle-claims.ts';
-import { refspecsFor, remoteTips } from './tracking.ts';
+import { refspecsFor, remoteTips, setUsesBranch } from './tracking.ts';
 
 /** A connection, and the name under which this clone tracks what is there. */
 export interface Peer extends Connection {
@@ -22,10 +21,6 @@ export interface Receipt {
   from: string | undefined;
   to: string | undefined;
   lostClaims: LostClaim[];
-}
-
-export function fetchTasks(peer: Peer): void {
-  fetchRefs(peer, refspecsFor(peer.name));
 }
 
 /** Notes that what the configured remote's tracking refs hold has been dealt with. */
@@ -56,7 +51,7 @@ async function mergeFrom(context: Context, peer: Peer, tip: string): Promise<voi
 }
 
 /** Merges what was last fetched from a peer, and settles the claims that now collide. */
-export async function receive(context: Context, peer: Peer): Promise<Receipt> {
+async function receive(context: Context, peer: Peer): Promise<Receipt> {
   const { repository, name } = peer;
   const tips = remoteTips(repository, name);
   const from = readRef(repository, TASKS_REF);
@@ -64,9 +59,7 @@ export async function receive(context: Context, peer: Peer): Promise<Receipt> {
   for (const tip of present) await mergeFrom(context, peer, tip);
   markTaken(peer, tips);
 
-  const { branchRemotes } = readSettings(repository);
-  if (tips.branch && !branchRemotes.includes(name))
-    changeSettings(repository, { branchRemotes: [...branchRemotes, name] });
+  if (tips.branch) setUsesBranch(repository, name, true);
   const to = readRef(repository, TASKS_REF);
   const lostClaims = to === from ? [] : await settleClaims(context, present.at(-1)!);
   for (const { id, by } of lostClaims)
@@ -74,6 +67,12 @@ export async function receive(context: Context, peer: Peer): Promise<Receipt> {
       `your claim on ${id} lost to that of ${by}, which reached ${withoutCredentials(peer.remote)} first`,
     );
   return { from, to, lostClaims };
+}
+
+/** Fetches a peer's tasks, and receives them. */
+export function pullFrom(context: Context, peer: Peer): Promise<Receipt> {
+  fetchRefs(peer, refspecsFor(peer.name));
+  return receive(context, peer);
 }
 
 /** Receives in passing. The user asked for something else, so a failure is only mentioned, and only once. */
@@ -85,8 +84,7 @@ export async function receiveUnasked(
 ): Promise<void> {
   const peer = { repository, remote, name: remote, unattended: true };
   try {
-    if (mustFetch) fetchTasks(peer);
-    const { from, to } = await receive(context, peer);
+    const { from, to } = await (mustFetch ? pullFrom : receive)(context, peer);
     if (from !== to) await updateNotes(context, remote);
   } catch (error) {
     if (!(error instanceof NexusError) && systemCode(error) === undefined) throw error;

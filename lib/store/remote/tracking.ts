@@ -1,7 +1,7 @@
 /** Where a remote keeps the tasks, and where this clone keeps its copy of that. */
 import { readRef } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
-import { readSettings } from '../local-state.ts';
+import { changeSettings, readSettings } from '../local-state.ts';
 
 /** For hosts that refuse every ref outside `refs/heads/`. */
 export const TASKS_BRANCH = 'nexus-tasks';
@@ -37,6 +37,14 @@ export function remoteTips(repository: Repository, name: string): RemoteTips {
 
 export function usesBranch(repository: Repository, name: string): boolean {
   return readSettings(repository).branchRemotes.includes(name);
+}
+
+export function setUsesBranch(repository: Repository, name: string, uses: boolean): void {
+  const { branchRemotes } = readSettings(repository);
+  if (branchRemotes.includes(name) === uses) return;
+  changeSettings(repository, {
+    branchRemotes: uses ? [...branchRemotes, name] : branchRemotes.filter((other) => other !== name),
+  });
 }
 
 /** What the ref that we push to held at the last fetch or push. */

@@ -1,5 +1,5 @@
 import { repositoryOf, type Context } from '../../store/context.ts';
-import { fetchTasks, receive } from '../../store/remote/receive.ts';
+import { pullFrom } from '../../store/remote/receive.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { write } from '../../store/write.ts';
 import { peerFor } from '../peers.ts';
@@ -13,8 +13,7 @@ export async function writeThroughRemote<T>(
 ): Promise<T> {
   // The remote that everyone pulls from, as a fork's word would bind nobody.
   const peer = peerFor(repositoryOf(context), 'pull');
-  fetchTasks(peer);
-  await receive(context, peer);
+  await pullFrom(context, peer);
   const { result } = await untilPushed(context, peer, () =>
     write(context, { operation, gate: (commit) => pushTip(context, peer, commit) }, change),
   );

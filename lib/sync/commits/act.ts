@@ -12,7 +12,7 @@ import {
 } from '../../model/commit-links.ts';
 import type { Event, Values } from '../../model/event.ts';
 import type { Task } from '../../model/task.ts';
-import type { Status } from '../../model/vocabulary.ts';
+import { isUnderWay, type Status } from '../../model/vocabulary.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import type { Intent } from './intents.ts';
 import { changeOf, type Commit } from './scan.ts';
@@ -28,8 +28,6 @@ export interface Circumstances {
   dropped: ReadonlySet<string>;
   clone: string;
 }
-
-const isUnderWay = (status: unknown): boolean => status === 'in-progress' || status === 'in-review';
 
 /** Whether a person set the status after a commit's time. Within a whole second, work comes before its commit and a verdict after. */
 function isDecidedAfter(event: Event, time: number): boolean {

@@ -75,7 +75,7 @@ async function applyIn(
     mergedNow: occasion.mergedNow ?? false,
     branchOf: ({ sha }) => branches.get(sha) ?? null,
     dropped: new Set(found.dropped),
-    clone: cloneOf(ensureWorker(repository, (length) => context.randomHex(length))),
+    clone: cloneOf(ensureWorker(context, repository)),
   });
 
   const squashes = findSquashes(transaction.view, found);

@@ -5,7 +5,7 @@ import { commitsBetween, logFields } from '../../git/log.ts';
 import { askGit } from '../../git/process.ts';
 import type { Repository } from '../../git/repository.ts';
 import { unique } from '../../model/collections.ts';
-import { asText, isObject, type Json } from '../../model/json.ts';
+import { asText, isObject, textsIn } from '../../model/json.ts';
 import { TASKS_REF } from '../../store/layout.ts';
 import { readSettings, readState } from '../../store/local-state.ts';
 import { digest } from '../../store/seal.ts';
@@ -46,8 +46,6 @@ export interface Scan {
 
 export const changeOf = ({ authorship }: Commit): string => digest(authorship);
 
-const textsIn = (value: Json | undefined): string[] =>
-  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 const tipsIn = ({ branches, defaults, detached }: Look): string[] =>
   unique([Object.values(branches), defaults, detached ?? []].flat());
 

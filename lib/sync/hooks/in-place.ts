@@ -4,9 +4,8 @@
  */
 import { lstatSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeIfPresent, replaceFile, statIfPresent, uniqueName } from '../../git/files.ts';
+import { ifWritable, removeIfPresent, replaceFile, statIfPresent, uniqueName } from '../../git/files.ts';
 import type { Repository } from '../../git/repository.ts';
-import { ifWritable } from '../../store/snapshot.ts';
 import { HOOKS, isShim, shimFor } from './shims.ts';
 
 export const ownFolder = (repository: Repository): string => join(repository.commonDir, 'hooks');

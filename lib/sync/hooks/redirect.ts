@@ -26,7 +26,7 @@ const PASSED_ON_IF_PRESENT =
     ' ',
   );
 
-export const redirectFolder = (repository: Repository): string => join(localFolder(repository), 'hooks');
+const redirectFolder = (repository: Repository): string => join(localFolder(repository), 'hooks');
 
 export function installRedirect(repository: Repository, theirs: string): void {
   const folder = redirectFolder(repository);

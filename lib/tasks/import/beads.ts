@@ -8,7 +8,7 @@ import { splitLines } from '../inputs.ts';
 import { readTextFile } from '../text-file.ts';
 import { Entries } from './entries.ts';
 import { recordFrom } from './record.ts';
-import { emptySource, keepLatest, type Source, type SourceRecord } from './source.ts';
+import { emptySource, keepLatest, projectOf, type Source, type SourceRecord } from './source.ts';
 
 const SECTIONS = [
   ['design', 'Design'],
@@ -43,7 +43,7 @@ function recordOf(issue: JsonObject, place: string, warnings: string[]): SourceR
     return text === undefined ? [] : [`## ${heading}\n\n${text}`];
   });
   const body = [entries.text('description') ?? [], sections].flat().join('\n\n');
-  return recordFrom(entries, { place, id, source: id.replace(/-[^-]*$/, ''), title: id, body }, warnings);
+  return recordFrom(entries, { place, id, source: projectOf(id), title: id, body }, warnings);
 }
 
 export function readBeads(path: string): Source {

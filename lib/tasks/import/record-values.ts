@@ -4,7 +4,7 @@ import { asNote } from '../../model/task.ts';
 import { digest } from '../../store/seal.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { LinkTargets } from './link-targets.ts';
-import { warn, type Notices, type Source, type SourceRecord } from './source.ts';
+import { projectOf, warn, type Notices, type Source, type SourceRecord } from './source.ts';
 
 /** Turns records into the values of their tasks' registers, with links resolved to uids. */
 export class RecordValues {
@@ -100,7 +100,7 @@ export class RecordValues {
     // A partial export can point to what an earlier one brought.
     const earlier = index
       .withAlias(target)
-      .filter((row) => [from.source, target.replace(/-[^-]*$/, '')].includes(index.task(row).source ?? ''));
+      .filter((row) => [from.source, projectOf(target)].includes(index.task(row).source ?? ''));
     return earlier.length === 1 ? index.uidOf(earlier[0]!) : { problem: 'is not in the export' };
   }
 }

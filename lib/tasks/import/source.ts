@@ -72,6 +72,11 @@ export function emptySource(prefixesAreProjects = false): Source {
   return { records: [], skipped: [], warnings: [], prefixesAreProjects };
 }
 
+/** The project that an id such as `my-app-a1b2` names. */
+export function projectOf(id: string): string {
+  return id.replace(/-[^-]*$/, '');
+}
+
 export function warn(notices: Notices, record: SourceRecord, message: string): void {
   notices.warnings.push(`${record.id}: ${message}`);
 }
