@@ -1,10 +1,41 @@
 /** The library: every operation that the CLI has, as `await operation(context, input)`. */
+export type { Attachment } from './model/attachments.ts';
 export { NexusError, type ErrorCode } from './model/errors.ts';
 export type { Change, HistoryEntry } from './model/history.ts';
 export { LIMITS } from './model/limits.ts';
 export type { Label } from './model/project.ts';
+export type { Check } from './model/review/checks.ts';
 export type { Note, TaskSummary } from './model/task.ts';
 export { PRIORITIES, STATUSES, type Priority, type Status } from './model/vocabulary.ts';
+export { addCheck, editCheck, removeCheck } from './review/checks/edit.ts';
+export { linkEvidence, unlinkEvidence } from './review/checks/link.ts';
+export { listChecks } from './review/checks/list.ts';
+export { markCheck, markCheckWithEvidence } from './review/checks/mark.ts';
+export { addComment, replyToThread } from './review/comments/add.ts';
+export { applySuggestion } from './review/comments/apply.ts';
+export { editComment, removeComment } from './review/comments/edit.ts';
+export { listThreads } from './review/comments/list.ts';
+export {
+  dismissThread,
+  markPosted,
+  reopenThread,
+  resolveThread,
+  restoreThread,
+  unmarkPosted,
+} from './review/comments/mark.ts';
+export { reviewDiff, type FileDiff, type ReviewDiff } from './review/diff.ts';
+export { listReviews } from './review/list.ts';
+export { markViewed } from './review/mark-viewed.ts';
+export { linkFindings, setFindingStatus, unlinkFindings } from './review/reports/decide.ts';
+export type { Finding } from './review/reports/findings.ts';
+export { compareReports, draftReport, listFindings } from './review/reports/list.ts';
+export { makeTaskOfFinding } from './review/reports/make-task.ts';
+export { submitReport } from './review/reports/submit.ts';
+export { startReview } from './review/start.ts';
+export { reviewStatus, type ReviewStatus } from './review/status.ts';
+export type { ReviewSummary } from './review/summary.ts';
+export type { Thread } from './review/threads.ts';
+export { giveVerdict } from './review/verdict.ts';
 export { createContext, type Context } from './store/context.ts';
 export type { Operation } from './store/operation.ts';
 export { claimTask } from './sync/claims/claim.ts';
@@ -17,6 +48,10 @@ export { initialize } from './sync/init.ts';
 export { overview, type Overview } from './sync/overview.ts';
 export { publishTasks } from './sync/publish.ts';
 export { pullTasks, pushTasks, syncTasks, type SyncReport } from './sync/sync.ts';
+export { addAttachments } from './tasks/attachments/add.ts';
+export { getAttachment, saveAttachments } from './tasks/attachments/get.ts';
+export { listAttachments } from './tasks/attachments/list.ts';
+export { pruneAttachments, removeAttachments } from './tasks/attachments/remove.ts';
 export { runBatch } from './tasks/batch.ts';
 export { completeId } from './tasks/complete.ts';
 export { createTasks } from './tasks/create-bulk.ts';

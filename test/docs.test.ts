@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { commandPosition } from '../lib/cli/command-position.ts';
 import { introduction, optionRows, QUERY_RULES, QUERY_TERMS } from '../lib/cli/help.ts';
-import { assertArity, GLOBAL_OPTIONS, parseWords } from '../lib/cli/parse.ts';
+import { assertArity, descend, GLOBAL_OPTIONS, parseWords } from '../lib/cli/parse.ts';
 import { ALIASES, COMMANDS, GROUPS } from '../lib/cli/registry.ts';
 import { ROOT } from './support/sandbox.ts';
 
@@ -13,6 +13,21 @@ const table = (heading: string, rows: string[][]) =>
     '| --- | --- |',
     ...rows.map(([left, right]) => `| \`${left}\` | ${right} |`),
   ].join('\n');
+
+function entryOf(name, command) {
+  const options = optionRows(command.options ?? {});
+  return [
+    `### ${name}`,
+    ...(command.usage
+      ? [['```', ...command.usage.map((form) => `nexus ${name} ${form}`.trimEnd()), '```'].join('\n')]
+      : []),
+    introduction(name, command),
+    ...(command.sample ? [`\`\`\`\`markdown\n${command.sample}\n\`\`\`\``] : []),
+    ...(options.length > 0 ? [table('Option', options)] : []),
+    ['```sh', ...command.examples.map(([line, purpose]) => `# ${purpose}\n${line}`), '```'].join('\n'),
+    ...Object.entries(command.members ?? {}).flatMap(([word, member]) => entryOf(`${name} ${word}`, member)),
+  ];
+}
 
 async function reference() {
   const parts = [
@@ -26,17 +41,7 @@ async function reference() {
   ];
   for (const [group, loaders] of Object.entries(GROUPS)) {
     parts.push(`## ${group[0]!.toUpperCase()}${group.slice(1)}`);
-    for (const [name, load] of Object.entries(loaders)) {
-      const command = await load();
-      const options = optionRows(command.options);
-      parts.push(
-        `### ${name}`,
-        ['```', ...command.usage.map((form) => `nexus ${name} ${form}`.trimEnd()), '```'].join('\n'),
-        introduction(name, command),
-        ...(options.length > 0 ? [table('Option', options)] : []),
-        ['```sh', ...command.examples.map(([line, purpose]) => `# ${purpose}\n${line}`), '```'].join('\n'),
-      );
-    }
+    for (const [name, load] of Object.entries(loaders)) parts.push(...entryOf(name, await load()));
   }
   return `${parts.join('\n\n')}\n`;
 }
@@ -60,8 +65,10 @@ it('shows only command lines that parse', async () => {
     const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g)!;
     const [typed] = words.splice(commandPosition(words), 1);
     if (typed === 'help') continue;
-    const command = await COMMANDS.get(ALIASES.get(typed!) ?? typed!)?.();
-    expect(command, line).toBeDefined();
-    assertArity(line, command!, parseWords(line, words, command!.options).args);
+    const first = await COMMANDS.get(ALIASES.get(typed!) ?? typed!)?.();
+    expect(first, line).toBeDefined();
+    const { command, rest } = descend({ name: typed!, command: first!, rest: words });
+    expect(command, line).toHaveProperty('run');
+    assertArity(line, command, parseWords(line, rest, command.options).args);
   }
 });

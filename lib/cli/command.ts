@@ -6,6 +6,8 @@ export interface Option {
   type: 'flag' | 'text' | 'number' | 'list' | 'repeated';
   describe: string;
   short?: string;
+  /** Another long name for it. */
+  also?: string;
   /** What the help calls its value. */
   value?: string;
   /** What the shell offers for its value. */
@@ -37,7 +39,7 @@ export interface Call<Declared extends Options = Options> {
 
 /** Every command, each loaded only when it is asked for. */
 export interface Catalogue {
-  commands: Map<string, () => Promise<Command>>;
+  commands: Map<string, () => Promise<Command | Family>>;
   aliases: Map<string, string>;
 }
 
@@ -51,6 +53,8 @@ export interface Output {
   rows?: () => string[][];
   /** Lines for stderr: warnings, and what to do next. */
   hints?: string[];
+  /** For a pipe, in place of any text: a file's content. */
+  bytes?: Buffer;
   exitCode?: number;
 }
 
@@ -59,6 +63,8 @@ export interface Command<Declared extends Options = Options> {
   /** The ways to call it, without `nexus` and the command's name. */
   usage: string[];
   description?: string;
+  /** A file of the kind that it reads, shown as it is. */
+  sample?: string;
   /** The least and the most arguments that it takes. */
   arity: [number, number];
   /** What the shell offers for each argument. With no upper bound to the arity, the last goes on applying. */
@@ -66,6 +72,11 @@ export interface Command<Declared extends Options = Options> {
   options: Declared;
   examples: [command: string, purpose: string][];
   run(call: Call<Declared>): Promise<Output>;
+}
+
+/** A word, such as `review`, that only leads to commands. */
+export interface Family extends Pick<Command, 'summary' | 'description' | 'examples'> {
+  members: Record<string, Command | Family>;
 }
 
 export function defineCommand<const Declared extends Options>(command: Command<Declared>): Command {

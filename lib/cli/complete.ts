@@ -6,7 +6,7 @@ import type { Context } from '../store/context.ts';
 import { completeId } from '../tasks/complete.ts';
 import type { Catalogue, Completion } from './command.ts';
 import { commandPosition } from './command-position.ts';
-import { flagOf, GLOBAL_OPTIONS, optionNamed } from './parse.ts';
+import { descend, flagOf, GLOBAL_OPTIONS, optionNamed } from './parse.ts';
 
 /** Each asks `nexus completion --words`, and offers file names where that has nothing. Git finds `_git_nexus` itself. */
 export const SCRIPTS = new Map([
@@ -88,7 +88,9 @@ export async function candidatesFor(
   const context = { ...here, cwd: resolve(here.cwd, ...before.filter((_, at) => before[at - 1] === '-C')) };
   const position = commandPosition(before);
   const name = before[position] ?? '';
-  const command = await commands.get(aliases.get(name) ?? name)?.();
+  const first = await commands.get(aliases.get(name) ?? name)?.();
+  const named = first && descend({ name, command: first, rest: before.slice(position + 1) });
+  const command = named && 'run' in named.command ? named.command : undefined;
   const options = { ...command?.options, ...GLOBAL_OPTIONS };
 
   const valued = (word: string | undefined) =>
@@ -101,9 +103,10 @@ export async function candidatesFor(
   if (position < 0 || name === 'help')
     return offer(context, [...commands.keys(), position < 0 ? 'help' : 'query'], typed);
 
-  const given = before.filter(
-    (word, at) => at > position && !word.startsWith('-') && !valued(before[at - 1]),
-  ).length;
+  if (named && 'members' in named.command) return offer(context, Object.keys(named.command.members), typed);
+
+  const rest = named?.rest ?? [];
+  const given = rest.filter((word, at) => !word.startsWith('-') && !valued(rest[at - 1])).length;
   const { completes = [], arity = [0, 0] } = command ?? {};
   return offer(context, completes[given] ?? (arity[1] === Infinity ? completes.at(-1) : undefined), typed);
 }

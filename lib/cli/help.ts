@@ -1,6 +1,6 @@
 import yargs, { type Argv } from 'yargs';
-import type { Command, Options } from './command.ts';
-import { flagOf, GLOBAL_OPTIONS } from './parse.ts';
+import type { Command, Family, Options } from './command.ts';
+import { flagOf, GLOBAL_OPTIONS, type Named } from './parse.ts';
 import { ALIASES, GROUPS } from './registry.ts';
 import type { Screen } from './screen.ts';
 
@@ -26,13 +26,13 @@ export const QUERY_TERMS: [term: string, meaning: string][] = [
 
 /** An option as the help and the manual write it. */
 export function optionRows(options: Options): [flags: string, describe: string][] {
-  return Object.entries(options).map(([name, { short, value, describe }]) => [
-    `${short ? `-${short}, ` : ''}${flagOf(name)}${value ? ` ${value}` : ''}`,
+  return Object.entries(options).map(([name, { short, also, value, describe }]) => [
+    `${short ? `-${short}, ` : ''}${flagOf(name)}${also ? `, ${flagOf(also)}` : ''}${value ? ` ${value}` : ''}`,
     describe,
   ]);
 }
 
-export function introduction(name: string, { summary, description }: Command): string {
+export function introduction(name: string, { summary, description }: Command | Family): string {
   const aliases = [...ALIASES]
     .filter(([, target]) => target === name)
     .map(([alias]) => `Also \`nexus ${alias}\`.`);
@@ -76,18 +76,25 @@ export async function generalHelp(screen: Screen): Promise<string> {
   return blocks.join('\n\n');
 }
 
-export async function commandHelp(name: string, command: Command, screen: Screen): Promise<string> {
+export async function commandHelp({ name, command }: Named, screen: Screen): Promise<string> {
   const { style } = screen;
-  const usage = command.usage.map((form, at) =>
+  const usage = ('usage' in command ? command.usage : ['COMMAND [ARGS]']).map((form, at) =>
     `${style.bold(at === 0 ? 'usage:' : '   or:')} nexus ${name} ${form}`.trimEnd(),
   );
-  const options = optionRows(command.options);
+  const [heading, rows] =
+    'members' in command
+      ? [
+          'commands',
+          Object.entries(command.members).map(([word, { summary }]): [string, string] => [word, summary]),
+        ]
+      : ['options', optionRows(command.options)];
   // Examples are not wrapped, so that they can be pasted.
   const examples = command.examples.map(([line, purpose]) => `  ${style.dim(`# ${purpose}`)}\n  ${line}`);
   return [
     usage.join('\n'),
     await paragraph(introduction(name, command), screen),
-    ...(options.length > 0 ? [await section('options', options, screen)] : []),
+    ...('sample' in command && command.sample ? [command.sample.replace(/^(?=.)/gm, '  ')] : []),
+    ...(rows.length > 0 ? [await section(heading, rows, screen)] : []),
     [style.bold('examples'), ...examples].join('\n'),
   ].join('\n\n');
 }

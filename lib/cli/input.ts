@@ -45,6 +45,11 @@ export function idsOrCurrent(ids: string[], where?: string): string[] {
   return ids.length === 0 && where === undefined ? [CURRENT_TASK] : ids;
 }
 
+/** The task, which is this worktree's if the first argument is left out, and the `count` arguments after it. */
+export function idAnd(count: number, args: string[]): [id: string, ...rest: string[]] {
+  return args.length > count ? [args[0]!, ...args.slice(1)] : [CURRENT_TASK, ...args];
+}
+
 /** Reads a file or, for `-`, stdin. It stops at the limit, as a pipe or a device may never end. */
 export async function readInput(
   context: Context,

@@ -23,10 +23,15 @@ const command =
   words.includes('-h') || words.includes('--help')
     ? 'help'
     : /^[a-z]{1,16}$/.exec(words[commandPosition(words)] ?? '')?.[0];
-// Each hook runs code of its own.
-const form =
-  command === 'hooks' ? /^[a-z-]{1,20}$/.exec(words[3] ?? '')?.[0] : words.includes('--json') && 'json';
-const variant = [BUILD_ID, process.version, process.arch, command, form].filter(Boolean).join('-');
+// Each hook, and each command of review, runs code of its own.
+const ownWords = { hooks: words.slice(3, 4), review: words.slice(1, words[1] === 'comment' ? 3 : 2) };
+const form = [
+  ...(command === 'hooks' || command === 'review' ? ownWords[command] : []).filter((word) =>
+    /^[a-z-]{1,20}$/.test(word),
+  ),
+  words.includes('--json') && 'json',
+];
+const variant = [BUILD_ID, process.version, process.arch, command, ...form].filter(Boolean).join('-');
 const untrained = new Map<string, Script>();
 const loaded = new Map<string, unknown>();
 

@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { messageOf, NexusError, systemCode, type ErrorCode } from '../model/errors.ts';
 import { didYouMean } from '../model/suggest.ts';
 import { createContext } from '../store/context.ts';
-import type { Command, Output } from './command.ts';
+import type { Output } from './command.ts';
 import { commandPosition } from './command-position.ts';
-import { assertArity, parseWords } from './parse.ts';
+import { assertArity, descend, parseWords, type Named } from './parse.ts';
 import { ALIASES, COMMANDS } from './registry.ts';
 import { Screen } from './screen.ts';
 
@@ -20,40 +20,41 @@ const EXIT_CODES: Partial<Record<ErrorCode, number>> = {
   not_your_claim: 3,
 };
 
-function commandNamed(typed: string): [name: string, command: Promise<Command>] {
+/** The command or family that some words name. Undefined if they name none, or `help`. */
+async function commandIn(words: string[]): Promise<Named | undefined> {
+  const position = commandPosition(words);
+  const typed = words[position];
+  if (typed === undefined || typed === 'help') return undefined;
   const name = ALIASES.get(typed) ?? typed;
   const load = COMMANDS.get(name);
-  if (load) return [name, load()];
-  const hint = `${didYouMean(typed, [...COMMANDS.keys()])}Run \`nexus help\` to see them all.`;
-  throw new NexusError('usage', `'${typed}' is not a command`, hint);
+  if (!load) {
+    const hint = `${didYouMean(typed, [...COMMANDS.keys()])}Run \`nexus help\` to see them all.`;
+    throw new NexusError('usage', `'${typed}' is not a command`, hint);
+  }
+  const named = descend({ name, command: await load(), rest: words.toSpliced(position, 1) });
+  const stray = named.rest[commandPosition(named.rest)];
+  if (!('members' in named.command) || stray === undefined) return named;
+  const hint = `${didYouMean(stray, Object.keys(named.command.members))}Run \`nexus help ${named.name}\` to see them all.`;
+  throw new NexusError('usage', `'${stray}' is not a command of ${named.name}`, hint);
 }
 
-async function help(topic: string | undefined, screen: Screen): Promise<Output> {
+async function help(topic: string[], screen: Screen): Promise<Output> {
   const { commandHelp, generalHelp, queryHelp } = await import('./help.ts');
-  let text: string;
-  if (topic === undefined || topic === 'help') text = await generalHelp(screen);
-  else if (topic === 'query') text = await queryHelp(screen);
-  else {
-    const [name, command] = commandNamed(topic);
-    text = await commandHelp(name, await command, screen);
-  }
+  const named = topic[0] === 'query' ? undefined : await commandIn(topic);
+  const text = await (named
+    ? commandHelp(named, screen)
+    : (topic[0] === 'query' ? queryHelp : generalHelp)(screen));
   return { json: { help: text }, text: () => text };
 }
 
 async function dispatch(words: string[], screen: Screen): Promise<Output> {
-  const position = commandPosition(words);
-  const typed = words[position];
-  const [name, loading] = typed === undefined || typed === 'help' ? ['', undefined] : commandNamed(typed);
-  const command = await loading;
-  const { args, options } = parseWords(
-    name,
-    words.filter((_, at) => at !== position),
-    command?.options ?? {},
-  );
+  const { name = '', command: found, rest = words } = (await commandIn(words)) ?? {};
+  const command = found && 'run' in found ? found : undefined;
+  const { args, options } = parseWords(name, rest, command?.options ?? {});
   screen.configure({ json: options.json ?? false, pager: !options['no-pager'] });
 
   if (options.version) return { json: { version: VERSION }, text: () => `nexus ${VERSION}` };
-  if (!command || options.help) return help(name || args[0], screen);
+  if (!command || options.help) return help(found ? name.split(' ') : args.slice(1), screen);
   assertArity(name, command, args);
   const context = createContext({
     cwd: resolve(...(options.C ?? [])),

@@ -1,7 +1,8 @@
 import yargsParser from 'yargs-parser';
 import { NexusError } from '../model/errors.ts';
 import { didYouMean } from '../model/suggest.ts';
-import type { Command, Given, Option, Options } from './command.ts';
+import { commandPosition } from './command-position.ts';
+import type { Command, Family, Given, Option, Options } from './command.ts';
 
 export const GLOBAL_OPTIONS = {
   C: { type: 'repeated', value: 'DIR', describe: 'Run as if started in DIR', completes: 'path' },
@@ -35,7 +36,8 @@ export function flagOf(name: string): string {
 
 export function optionNamed(options: Options, flag: string): [string, Option] | undefined {
   return Object.entries(options).find(
-    ([name, { short }]) => flag === flagOf(name) || (short && flag === `-${short}`),
+    ([name, { short, also }]) =>
+      flag === flagOf(name) || (also && flag === flagOf(also)) || (short && flag === `-${short}`),
   );
 }
 
@@ -57,7 +59,7 @@ function normalize(name: string, words: readonly string[], options: Options): st
       continue;
     }
     // As in git, `-n5` is `-n 5`.
-    const [, flag = '', attached] = (/^(-[a-z])(\d+)$/.exec(word) ?? /^([^=]+)(?:=(.*))?$/s.exec(word))!;
+    const [, flag = '', attached] = (/^(-[a-zA-Z])(\d+)$/.exec(word) ?? /^([^=]+)(?:=(.*))?$/s.exec(word))!;
     const [long, option] = optionNamed(options, flag) ?? [];
     if (!option) {
       const known = Object.keys(options).map(flagOf);
@@ -115,6 +117,25 @@ export function parseWords(
       options[key] = convert(name, flagOf(key), option, [parsed[key]].flat().map(String));
   }
   return { args: (parsed['--'] ?? []).map(String), options };
+}
+
+export interface Named {
+  name: string;
+  command: Command | Family;
+  /** The words that are not part of its name. */
+  rest: string[];
+}
+
+/** Follows the words through families, as far as they name members. */
+export function descend({ name, command, rest }: Named): Named {
+  const position = commandPosition(rest);
+  const word = rest[position] ?? '';
+  if (!('members' in command) || !Object.hasOwn(command.members, word)) return { name, command, rest };
+  return descend({
+    name: `${name} ${word}`,
+    command: command.members[word]!,
+    rest: rest.toSpliced(position, 1),
+  });
 }
 
 export function assertArity(name: string, { arity: [least, most], usage }: Command, args: string[]): void {

@@ -1,6 +1,6 @@
-import type { Command } from './command.ts';
+import type { Command, Family } from './command.ts';
 
-type Loader = () => Promise<Command>;
+type Loader = () => Promise<Command | Family>;
 
 /** The commands, grouped as the help shows them. Each is loaded only when it is called. */
 export const GROUPS: Record<string, Record<string, Loader>> = {
@@ -23,6 +23,11 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
     done: async () => (await import('./commands/move.ts')).done,
     cancel: async () => (await import('./commands/move.ts')).cancel,
     reopen: async () => (await import('./commands/move.ts')).reopen,
+  },
+  'review and verify work': {
+    review: async () => (await import('./commands/review.ts')).review,
+    verify: async () => (await import('./commands/verify.ts')).verify,
+    attachment: async () => (await import('./commands/attachment.ts')).attachment,
   },
   'change and organise tasks': {
     edit: async () => (await import('./commands/edit.ts')).edit,

@@ -47,6 +47,19 @@ export class Screen {
     return (this.isTerminal && isTerminal(STDIN)) || Boolean(this.#env.GIT_EDITOR);
   }
 
+  /** Asks a question that takes yes or no. Undefined if there is nobody to ask. */
+  async confirm(question: string): Promise<boolean | undefined> {
+    if (this.#settings.json || !this.isTerminal || !isTerminal(STDIN)) return undefined;
+    const prompt = process
+      .getBuiltinModule('node:readline')
+      .createInterface({ input: process.stdin, output: process.stdout });
+    const answer = await new Promise<string>((resolve) =>
+      prompt.on('close', () => resolve('')).question(`${question} [y/N] `, resolve),
+    );
+    prompt.close();
+    return /^y(es)?$/i.test(answer.trim());
+  }
+
   progress(activity: string, done: number, total: number): void {
     if (Date.now() < this.#nextProgress) return;
     this.#showsProgress = isTerminal(STDERR) && !this.#settings.json && this.#env.TERM !== 'dumb';
@@ -60,6 +73,7 @@ export class Screen {
     this.#clearProgress();
     this.#flushNotices();
     if (this.#settings.json) return this.#showJson(output.json);
+    if (output.bytes && !this.isTerminal) return writeAll(STDOUT, output.bytes);
     const rows = this.isTerminal ? undefined : output.rows?.();
     const text = rows ? rows.map((cells) => cells.map(safeLine).join('\t')).join('\n') : output.text();
     const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;

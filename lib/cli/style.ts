@@ -1,7 +1,7 @@
 export type Paint = (text: string) => string;
 
 export interface Style extends Record<
-  'plain' | 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan',
+  'plain' | 'bold' | 'dim' | 'inverse' | 'red' | 'green' | 'yellow' | 'blue' | 'magenta' | 'cyan',
   Paint
 > {
   /** Paints in a colour such as `#d73a4a`. */
@@ -17,6 +17,7 @@ export function createStyle(colored: boolean): Style {
     plain: (text) => text,
     bold: paint(1, 22),
     dim: paint(2, 22),
+    inverse: paint(7, 27),
     red: paint(31),
     green: paint(32),
     yellow: paint(33),

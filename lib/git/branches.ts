@@ -7,6 +7,8 @@ export interface Branches {
   remote: Map<string, string>;
   /** The remote's HEAD, or else main, master, trunk, `init.defaultBranch` or the only branch. */
   defaultName: string | undefined;
+  /** Whether the remote's HEAD gave that name. */
+  isRemoteHead: boolean;
 }
 
 export function readBranches(repository: Repository, remoteName: string | null): Branches {
@@ -33,11 +35,16 @@ export function readBranches(repository: Repository, remoteName: string | null):
       askGit(repository, ['config', 'init.defaultBranch']),
       local.size === 1 ? [...local.keys()][0] : undefined,
     ].find(exists);
-  return { local, remote, defaultName };
+  return { local, remote, defaultName, isRemoteHead: remoteHead !== undefined && remoteHead === defaultName };
 }
 
 export function defaultBranch(repository: Repository, remoteName: string | null): string | undefined {
   return readBranches(repository, remoteName).defaultName;
+}
+
+/** The commit that a revision names, whoever typed it. */
+export function resolveCommit(repository: Repository, revision: string): string | undefined {
+  return askGit(repository, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
 }
 
 export function isAncestor(repository: Repository, ancestor: string, descendant: string): boolean {

@@ -8,7 +8,7 @@ export interface FileDifference {
   after: Entry | undefined;
 }
 
-function entryOf(mode: string, oid: string): Entry | undefined {
+export function entryOf(mode: string, oid: string): Entry | undefined {
   return mode === '000000' ? undefined : { mode, oid };
 }
 

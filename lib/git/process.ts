@@ -100,6 +100,16 @@ export function git(place: Place, args: string[], input?: string | Buffer): stri
   return gitBytes(place, args, input).toString().trimEnd();
 }
 
+/** Like `gitBytes`, for work that goes on beside other work. */
+export async function gitOutput(place: Place, args: string[], env: Environment = {}): Promise<Buffer> {
+  const { child, exited } = startGit(place, args, env);
+  const chunks: Buffer[] = [];
+  child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
+  const { ok, stderr } = await exited;
+  if (!ok) throw gitFailed(args, stderr);
+  return Buffer.concat(chunks);
+}
+
 /** What git prints, or undefined if it fails. */
 export function askGit(place: Place, args: string[]): string | undefined {
   const { ok, stdout } = tryGit(place, args);

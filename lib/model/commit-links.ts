@@ -1,5 +1,6 @@
 import { compareText, isOneOf } from './collections.ts';
 import { isTime } from './event.ts';
+import { isObjectId } from './ids.ts';
 import { asText, isObject } from './json.ts';
 import type { Registers } from './registers.ts';
 import { isOpen, type Status } from './vocabulary.ts';
@@ -34,7 +35,7 @@ export interface CommitLink extends CommitFacts {
 export function foldCommitLinks(registers: Registers): CommitLink[] {
   const links = registers.members('commit').flatMap((sha): CommitLink[] => {
     const value = registers.get(`commit/${sha}`);
-    if (!/^[\da-f]{40}([\da-f]{24})?$/.test(sha) || !isObject(value) || !isTime(value.time)) return [];
+    if (!isObjectId(sha) || !isObject(value) || !isTime(value.time)) return [];
     return [
       {
         sha,

@@ -4,6 +4,7 @@ import { asClaim } from './claim.ts';
 import { isTime, type Event } from './event.ts';
 import { asText, isObject, sameValue, type Json } from './json.ts';
 import { Registers, splitName } from './registers.ts';
+import { RECORDS } from './review/wording.ts';
 
 export const CHANGE_TYPES = [
   'create',
@@ -28,6 +29,14 @@ export const CHANGE_TYPES = [
   'field',
   'claim',
   'commit',
+  'attachment',
+  'check',
+  'revision',
+  'comment',
+  'verdict',
+  'report',
+  'finding',
+  'viewed',
   'setting',
 ] as const;
 export type ChangeType = (typeof CHANGE_TYPES)[number];
@@ -60,6 +69,12 @@ const TYPE_OF_FAMILY = new Map<string, ChangeType>([
 function describe(register: string, from: Json, to: Json): Change | undefined {
   if (register === 'deleted') return { type: to ? 'delete' : 'restore', from: null, to: null };
   const [family, member] = splitName(register);
+  const record = RECORDS.get(family);
+  if (record) {
+    const wordsFor = (value: Json): Json =>
+      value === null ? null : record.words(isObject(value) ? value : {}, member);
+    return { type: record.type, from: wordsFor(from), to: wordsFor(to) };
+  }
   const type = TYPE_OF_FAMILY.get(family);
   if (type === undefined) return undefined;
   if (type === 'field') return { type, name: member, from, to };
@@ -78,7 +93,11 @@ function describe(register: string, from: Json, to: Json): Change | undefined {
 }
 
 /** What differs between two states of a task, or of the project's settings. */
-export function changesBetween(before: Registers, after: Registers, subject: 'task' | 'project'): Change[] {
+export function changesBetween(
+  before: Registers,
+  after: Registers,
+  subject: 'task' | 'local' | 'project',
+): Change[] {
   if (subject === 'task' && before.writes.length === 0)
     return [{ type: 'create', from: null, to: after.get('title') }];
   if (subject === 'task' && after.writes.length === 0) return [{ type: 'delete', from: null, to: null }];
@@ -86,7 +105,7 @@ export function changesBetween(before: Registers, after: Registers, subject: 'ta
     const [from, to] = [before.get(name), after.get(name)];
     if (sameValue(from, to)) return [];
     const change =
-      subject === 'task' ? describe(name, from, to) : { type: 'setting' as const, name, from, to };
+      subject === 'project' ? { type: 'setting' as const, name, from, to } : describe(name, from, to);
     return change ? [change] : [];
   });
 }

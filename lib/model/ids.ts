@@ -9,6 +9,10 @@ export function isUid(value: unknown): value is string {
   return typeof value === 'string' && /^[\da-f]{16}$/.test(value);
 }
 
+export function isObjectId(value: unknown): value is string {
+  return typeof value === 'string' && /^[\da-f]{40}([\da-f]{24})?$/.test(value);
+}
+
 export function isUidPrefix(text: string): boolean {
   return /^[\da-f]{6,16}$/.test(text);
 }

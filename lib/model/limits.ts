@@ -1,4 +1,4 @@
-const MIB = 1024 * 1024;
+export const MIB = 1024 * 1024;
 
 export const LIMITS = {
   titleCharacters: 1000,
@@ -14,4 +14,13 @@ export const LIMITS = {
   queryCharacters: 10_000,
   /** Of an imported value. */
   nesting: 64,
+  revisionFiles: 20_000,
+  revisionBytes: 256 * MIB,
+  /** A larger file is named in a revision, but its content is not kept. */
+  revisionFileBytes: 16 * MIB,
+  commentCharacters: 65_536,
+  reportCharacters: MIB,
+  reportFindings: 1000,
+  checkCharacters: 500,
+  evidencePerCheck: 20,
 } as const;

@@ -1,3 +1,4 @@
+import { foldAttachmentLimits, type AttachmentLimits } from './attachments.ts';
 import { asText } from './json.ts';
 import type { Registers } from './registers.ts';
 
@@ -14,6 +15,7 @@ export interface Project {
   rules: string | null;
   labels: Label[];
   queries: { name: string; query: string }[];
+  attachmentLimits: AttachmentLimits;
 }
 
 export const COLOR = /^#([\da-f]{3}|[\da-f]{6})$/i;
@@ -30,5 +32,6 @@ export function foldProject(registers: Registers): Project {
       description: text(`label-description/${name}`),
     })),
     queries: registers.members('query').map((name) => ({ name, query: text(`query/${name}`) ?? '' })),
+    attachmentLimits: foldAttachmentLimits(registers),
   };
 }

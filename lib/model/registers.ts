@@ -9,9 +9,9 @@ import { byTimeThenId, causalOrder, type Write } from './causality.ts';
 import { asClaim } from './claim.ts';
 import { unique } from './collections.ts';
 import type { Event } from './event.ts';
-import type { Json } from './json.ts';
+import { isObject, type Json, type JsonObject } from './json.ts';
 
-const SET_MEMBER = /^(tag|dep|link|alias)\//;
+const SET_MEMBER = /^(tag|dep|link|alias|evidence)\//;
 
 function winnerOf(name: string, heads: Write[]): Event {
   if (heads.length === 1) return heads[0]!.event;
@@ -71,6 +71,16 @@ export class Registers {
   members(family: string): string[] {
     const present = this.names().filter((name) => name.startsWith(`${family}/`) && this.get(name) !== null);
     return present.map((name) => name.slice(family.length + 1)).toSorted();
+  }
+
+  /** The members of a family such as `comment` whose values are objects, with those values. */
+  records(family: string): [member: string, value: JsonObject][] {
+    const records: [string, JsonObject][] = [];
+    for (const name of this.#heads.keys()) {
+      const value = name.startsWith(`${family}/`) && this.get(name);
+      if (isObject(value)) records.push([name.slice(family.length + 1), value]);
+    }
+    return records;
   }
 
   heads(name: string): Write[] {

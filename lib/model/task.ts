@@ -1,3 +1,4 @@
+import { foldAttachments, type Attachment } from './attachments.ts';
 import { asClaim, type Claim } from './claim.ts';
 import { compareText, isOneOf } from './collections.ts';
 import { foldCommitLinks, type CommitLink } from './commit-links.ts';
@@ -6,6 +7,8 @@ import { isTime } from './event.ts';
 import { isUid, isUsableId } from './ids.ts';
 import { asText, isObject, type Json } from './json.ts';
 import { splitName, type Registers } from './registers.ts';
+import { foldChecks, type Check } from './review/checks.ts';
+import { foldReviewLog, type ReviewLog } from './review/log.ts';
 import { PRIORITIES, STATUSES, type Priority, type Status } from './vocabulary.ts';
 
 export interface Note {
@@ -48,6 +51,12 @@ export interface Task {
   links: Link[];
   fields: Record<string, Json>;
   notes: Note[];
+  /** These four are absent from the many tasks that have none. */
+  attachments?: Attachment[];
+  checks?: Check[];
+  review?: ReviewLog;
+  /** The part of its review that stays in this clone. It has events of its own, so the index adds it. */
+  localReview?: ReviewLog | undefined;
   body: string;
   conflicted: boolean;
   deleted: boolean;
@@ -85,18 +94,24 @@ export function asNote(id: string, value: Json): Note | undefined {
   return { id, author: asText(value.author) ?? '', time: value.time, text: value.text };
 }
 
-type Members = Pick<Task, 'tags' | 'deps' | 'aliases' | 'links' | 'fields' | 'notes'>;
+type Members = Pick<
+  Task,
+  'tags' | 'deps' | 'aliases' | 'links' | 'fields' | 'notes' | 'attachments' | 'checks' | 'review'
+>;
 
 function foldMembers(registers: Registers): Members {
   const members: Members = { tags: [], deps: [], aliases: [], links: [], fields: {}, notes: [] };
   const fields: [string, Json][] = [];
   const names = registers.names().filter((name) => name.includes('/'));
   for (const name of names.toSorted()) {
+    const [family, member] = splitName(name);
+    if (family === 'revision') members.review ??= foldReviewLog(registers);
     const value = registers.get(name);
     if (value === null) continue;
-    const [family, member] = splitName(name);
     if (family === 'tag') members.tags.push(member);
     else if (family === 'alias') members.aliases.push(member);
+    else if (family === 'attachment') members.attachments ??= foldAttachments(registers);
+    else if (family === 'check') members.checks ??= foldChecks(registers);
     else if (family === 'field') fields.push([member, value]);
     else if (family === 'dep' && isUid(member)) members.deps.push(member);
     else if (family === 'link') {
@@ -147,6 +162,9 @@ export function foldTask(uid: string, registers: Registers, isPrivate = false): 
     links: members.links,
     fields: members.fields,
     notes: members.notes,
+    attachments: members.attachments,
+    checks: members.checks,
+    review: members.review,
     body: registers.body.text,
     conflicted: registers.body.conflicted,
     deleted: registers.get('deleted') === true,

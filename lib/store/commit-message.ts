@@ -34,7 +34,7 @@ export function parseMessage(message: string): TransactionInfo | undefined {
   return {
     id,
     time,
-    operation: /^\S*/.exec(message)![0],
+    operation: /^(.*?) (?:\d+ tasks|\S+)\n/.exec(message)?.[1] ?? '',
     subjects: trailer('Subjects')?.match(/\w+/g) ?? [],
     count: Number(trailer('Count')) || 0,
     undoes: trailer('Undoes'),

@@ -5,11 +5,39 @@ export const TASKS_REF = 'refs/nexus/tasks';
 export const FORMAT_PATH = 'format';
 export const PURGED_PATH = 'purged.jsonl';
 
-/** Stands where a uid does, for the project's settings. A *subject* is either. */
+/** A *subject* is what has events: a task's uid, this for the project's settings, or a task's `localSubject`. */
 export const PROJECT = 'project';
+const LOCAL = 'local_';
+
+/** The part of a task that never leaves the clone, such as its draft comments. It is always in the private store. */
+export function localSubject(uid: string): string {
+  return LOCAL + uid;
+}
+
+export function isLocalSubject(subject: string): boolean {
+  return subject.startsWith(LOCAL);
+}
+
+export function isTaskSubject(subject: string): boolean {
+  return subject !== PROJECT && !isLocalSubject(subject);
+}
+
+/** The uid of the task that a subject is, or is part of. */
+export function uidOfSubject(subject: string): string {
+  return isLocalSubject(subject) ? subject.slice(LOCAL.length) : subject;
+}
 
 export function folderOf(subject: string): string {
-  return subject === PROJECT ? PROJECT : `tasks/${subject.slice(0, 2)}/${subject}`;
+  const uid = uidOfSubject(subject);
+  return subject === PROJECT ? PROJECT : `${uid === subject ? 'tasks' : 'local'}/${uid.slice(0, 2)}/${uid}`;
+}
+
+export function attachmentPath(uid: string, oid: string): string {
+  return `${folderOf(uid)}/files/${oid}`;
+}
+
+export function revisionPath(subject: string, revision: string, name: string): string {
+  return `${folderOf(subject)}/revisions/${revision}/${name}`;
 }
 
 export function eventsPath(subject: string): string {
@@ -22,7 +50,9 @@ export function renderingPath(uid: string): string {
 
 /** The subject in whose folder a path lies. */
 export function subjectOf(path: string): string | undefined {
-  return path.startsWith(`${PROJECT}/`) ? PROJECT : /^tasks\/([\da-f]{2})\/(\1[\da-f]{14})\//.exec(path)?.[2];
+  if (path.startsWith(`${PROJECT}/`)) return PROJECT;
+  const uid = /^(?:tasks|local)\/([\da-f]{2})\/(\1[\da-f]{14})\//.exec(path)?.[2];
+  return uid && path.startsWith('local') ? localSubject(uid) : uid;
 }
 
 /** The subject whose `events.jsonl` a path is. */
@@ -33,7 +63,7 @@ export function subjectOfEvents(path: string): string | undefined {
 
 export function isRendering(path: string): boolean {
   const subject = subjectOf(path);
-  return subject !== undefined && subject !== PROJECT && path === renderingPath(subject);
+  return subject !== undefined && isTaskSubject(subject) && path === renderingPath(subject);
 }
 
 /** Where a clone keeps what it never shares: the lock and the index. */

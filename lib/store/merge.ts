@@ -13,7 +13,14 @@ import { assertSupported, parseFormat, type Format } from '../model/format.ts';
 import { renderTask } from '../model/task-file.ts';
 import { foldTask } from '../model/task.ts';
 import { houseActor, type Context } from './context.ts';
-import { FORMAT_PATH, PROJECT, PURGED_PATH, renderingPath, subjectOfEvents, TASKS_REF } from './layout.ts';
+import {
+  FORMAT_PATH,
+  isTaskSubject,
+  PURGED_PATH,
+  renderingPath,
+  subjectOfEvents,
+  TASKS_REF,
+} from './layout.ts';
 import { linesOf, unionOfLines } from './lines.ts';
 import { Purged } from './purged.ts';
 import { registersIn } from './stored-events.ts';
@@ -89,7 +96,7 @@ async function unionOfEvents(
     });
 
     const uid = subjectOfEvents(outcome.path);
-    if (uid === undefined || uid === PROJECT) continue;
+    if (uid === undefined || !isTaskSubject(uid)) continue;
     const path = renderingPath(uid);
     const rendering = outcomes.get(path);
     if (side && rendering) rendering.result = rendering[side];

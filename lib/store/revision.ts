@@ -1,3 +1,4 @@
+import { resolveCommit } from '../git/branches.ts';
 import { askGit, git } from '../git/process.ts';
 import type { Repository } from '../git/repository.ts';
 import { dateNumber, endOf, readTypedDate } from '../model/dates.ts';
@@ -57,13 +58,7 @@ export function resolveRevision(context: Context, repository: Repository, now: T
   const date = readTypedDate(typed, context.now(), 'past');
   if (date !== undefined) return tipsAt(repository, now, endOf(dateNumber(date)));
 
-  const commit = askGit(repository, [
-    'rev-parse',
-    '--verify',
-    '--quiet',
-    '--end-of-options',
-    `${typed}^{commit}`,
-  ]);
+  const commit = resolveCommit(repository, typed);
   if (commit === undefined) {
     throw new NexusError(
       'unknown_revision',

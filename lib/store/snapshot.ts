@@ -131,7 +131,5 @@ export async function withFiles<T>(view: View, use: (stores: Stores) => Promise<
 }
 
 export function eventsOf(view: View, row: number): Promise<Event[]> {
-  return withFiles(view, (stores) =>
-    stores.events(view.index.isPrivate(row) ? 'private' : 'shared', view.index.uidOf(row)),
-  );
+  return withFiles(view, (stores) => stores.events(view.index.sideOf(row), view.index.uidOf(row)));
 }

@@ -3,7 +3,7 @@ import { diffTrees } from '../git/diff-tree.ts';
 import { Objects } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Event } from '../model/event.ts';
-import { eventsPath, PROJECT } from './layout.ts';
+import { eventsPath, localSubject, PROJECT } from './layout.ts';
 import { repositoryFor, SIDES, type Side, type Tips } from './sides.ts';
 import { eventsDifferences, eventsIn } from './stored-events.ts';
 
@@ -40,6 +40,11 @@ export class Stores {
 
   async events(side: Side, subject: string): Promise<Event[]> {
     return eventsIn((await this.files(side).read([eventsPath(subject)]))[0]);
+  }
+
+  /** A task's events, and those of its part that stays in this clone. */
+  async eventsWithLocal(side: Side, uid: string): Promise<Event[][]> {
+    return [await this.events(side, uid), await this.events('private', localSubject(uid))];
   }
 
   /** The settings are those of both stores together. */

@@ -6,12 +6,13 @@ import { EVENT_VERSION, type Event, type Values } from '../model/event.ts';
 import { UID_LENGTH } from '../model/ids.ts';
 import { sameValue } from '../model/json.ts';
 import { foldProject } from '../model/project.ts';
+import { foldReviewLog } from '../model/review/log.ts';
 import { Registers } from '../model/registers.ts';
 import { renderTask } from '../model/task-file.ts';
 import { foldTask, pointedAt, type Task } from '../model/task.ts';
 import type { Context } from './context.ts';
 import type { TaskIndex } from './index/task-index.ts';
-import { eventsPath, PROJECT, renderingPath } from './layout.ts';
+import { eventsPath, isLocalSubject, localSubject, PROJECT, renderingPath, uidOfSubject } from './layout.ts';
 import { unionOfLines } from './lines.ts';
 import { readSettings } from './local-state.ts';
 import { seal, type Content } from './seal.ts';
@@ -107,15 +108,12 @@ export class Transaction {
   async load(subjects: readonly string[], newSide?: Side): Promise<void> {
     const wanted = unique(subjects).filter((subject) => !this.#drafts.has(subject));
     const sideOf = (subject: string): Side => {
+      if (isLocalSubject(subject)) return 'private';
       const row =
         subject !== PROJECT && (this.stores.tips.private || newSide === 'private')
           ? this.index.rowOf(subject)
           : undefined;
-      return row === undefined
-        ? (newSide ?? this.defaultSide)
-        : this.index.isPrivate(row)
-          ? 'private'
-          : 'shared';
+      return row === undefined ? (newSide ?? this.defaultSide) : this.index.sideOf(row);
     };
     for (const [side, group] of groupBy(wanted, sideOf)) {
       for (const [at, stored] of (await this.stores.files(side).read(group.map(eventsPath))).entries())
@@ -133,6 +131,13 @@ export class Transaction {
     }
     this.#folded = undefined;
     for (const [uid, values] of valuesByUid) this.set(uid, values);
+  }
+
+  /** Loads a task and its part that stays in this clone, and returns the events that each has so far. */
+  async eventsWithLocal(uid: string): Promise<Event[][]> {
+    const subjects = [uid, localSubject(uid)];
+    await this.load(subjects);
+    return subjects.map((subject) => this.#drafts.get(subject)!.events);
   }
 
   sideOf(subject: string): Side {
@@ -274,6 +279,8 @@ export class Transaction {
   #refold(subject: string, draft: Draft): void {
     this.#folded = undefined;
     if (subject === PROJECT) this.index.project = foldProject(this.registers(subject));
+    else if (isLocalSubject(subject))
+      this.index.putLocalReview(uidOfSubject(subject), foldReviewLog(this.registers(subject)));
     else
       draft.row = this.index.put(
         subject,

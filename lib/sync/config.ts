@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { ATTACHMENT_LIMITS } from '../model/attachments.ts';
 import { NexusError } from '../model/errors.ts';
 import { queryTest } from '../model/match.ts';
 import { didYouMean } from '../model/suggest.ts';
@@ -16,15 +17,21 @@ import { assertRemote, followRemote, readRemotes, removeRefspecs } from './peers
 export type Settings = Record<string, string | null>;
 
 const LOCAL_KEYS = ['remote', 'push-remote', 'private'];
+const LIMIT_KEYS = new Map(
+  Object.entries(ATTACHMENT_LIMITS).map(([name, { most }]) => [`attachments.${name}`, most]),
+);
 
 function settingsOf({ index, repository }: View): Settings {
-  const { name, rules, queries } = index.project;
+  const { name, rules, queries, attachmentLimits } = index.project;
   const local = readSettings(repository);
   const saved = Object.fromEntries(queries.map((one) => [`query.${one.name}`, one.query]));
   return {
     name,
     rules,
     ...saved,
+    ...Object.fromEntries(
+      Object.entries(attachmentLimits).map(([key, limit]) => [`attachments.${key}`, String(limit)]),
+    ),
     remote: local.remote,
     'push-remote': local.pushRemote,
     private: String(local.private),
@@ -32,8 +39,9 @@ function settingsOf({ index, repository }: View): Settings {
 }
 
 function assertKey(key: string): void {
-  if (LOCAL_KEYS.includes(key) || /^(name|rules|query\.[^\s"'!=<>]+)$/.test(key)) return;
-  const keys = ['name', 'rules', 'query.NAME', ...LOCAL_KEYS];
+  if (LOCAL_KEYS.includes(key) || LIMIT_KEYS.has(key) || /^(name|rules|query\.[^\s"'!=<>]+)$/.test(key))
+    return;
+  const keys = ['name', 'rules', 'query.NAME', ...LIMIT_KEYS.keys(), ...LOCAL_KEYS];
   throw new NexusError(
     'invalid_input',
     `there is no setting '${key}'`,
@@ -59,6 +67,13 @@ async function setLocal(context: Context, key: string, value: string | null): Pr
 }
 
 function setShared(context: Context, key: string, value: string | null): Promise<void> {
+  const most = LIMIT_KEYS.get(key);
+  if (most && value !== null && !(/^[1-9]\d*$/.test(value) && Number(value) <= most))
+    throw new NexusError(
+      'invalid_input',
+      `${key} must be a whole number from 1 to ${most}`,
+      'Nothing was changed.',
+    );
   return write(context, { operation: 'config' }, async (transaction) => {
     if (value && key.startsWith('query.')) queryTest(termsOf(transaction.view, value), transaction.view);
     await transaction.load([PROJECT]);

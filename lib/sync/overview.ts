@@ -5,7 +5,8 @@ import { cloneOf, isRunning } from '../model/claim.ts';
 import { NexusError, systemCode } from '../model/errors.ts';
 import type { TaskSummary } from '../model/task.ts';
 import type { Status } from '../model/vocabulary.ts';
-import type { Context } from '../store/context.ts';
+import { summariesIn, type ReviewSummary } from '../review/summary.ts';
+import { houseActor, type Context } from '../store/context.ts';
 import { startedOnBranch } from '../store/current-task.ts';
 import { readSettings } from '../store/local-state.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
@@ -32,6 +33,8 @@ export interface Overview {
   tasks: TaskSummary[];
   /** Other tasks that are in progress, claimed or not. */
   active: Sample;
+  /** The reviews that wait for the actor, and what for. */
+  waiting: ReviewSummary[];
   /** Other tasks that are in review. */
   reviews: Sample;
   /** The tasks that this clone claimed offline, and another holds. */
@@ -87,6 +90,10 @@ function overviewOf(view: View, commits: CommitEffect[]): Overview {
     ...startedOnBranch(repository, index),
     ...open.filter((row) => branch !== null && view.scope(row) === branch),
   ]);
+  const waiting = summariesIn(view, () => houseActor(view.context, repository).name).filter(
+    ({ next }) => next,
+  );
+  const waitingUids = new Set(waiting.map(({ uid }) => uid));
   const others = (status: Status): number[] =>
     open.filter((row) => view.status(row) === status && !here.has(row));
   const { clone } = readSettings(repository);
@@ -105,7 +112,8 @@ function overviewOf(view: View, commits: CommitEffect[]): Overview {
     counts,
     tasks: view.summaries(view.ordered([...here].filter((row) => !lost.has(row)))),
     active: sample(others('in-progress').filter((row) => !lost.has(row))),
-    reviews: sample(others('in-review')),
+    waiting,
+    reviews: sample(others('in-review').filter((row) => !waitingUids.has(index.uidOf(row)))),
     lostClaims: sample([...lost]),
     overdue: sample(rowsOf('is=overdue')),
     conflicted: sample(rowsOf('is=conflicted')),

@@ -3,17 +3,37 @@ import { NexusError } from '../model/errors.ts';
 import type { Values } from '../model/event.ts';
 import { splitName } from '../model/registers.ts';
 import { pointedAt } from '../model/task.ts';
+import { attachmentPath } from '../store/layout.ts';
 import { defineMutation } from '../store/mutation.ts';
 import type { Transaction } from '../store/transaction.ts';
+import { contentsOf } from '../tasks/attachments/stored.ts';
 import { changeEach, loadTargets, targetsInput, type Target } from '../tasks/targets.ts';
 
-/** A task's present state. Its aliases stay behind, as they are made of its former titles. */
+/** A task's present state. Its aliases stay behind, as they are made of its former titles, and so do its removed checks. */
 function presentValues(transaction: Transaction, uid: string): Values {
   const registers = transaction.registers(uid);
-  const names = registers
-    .names()
-    .filter((name) => registers.get(name) !== null && splitName(name)[0] !== 'alias');
-  return Object.fromEntries(names.map((name) => [name, registers.get(name)]));
+  const checks = new Set(transaction.index.task(transaction.index.rowOf(uid)!).checks?.map(({ key }) => key));
+  const isPresent = (name: string): boolean => {
+    const [family, member] = splitName(name);
+    if (/^(check|check-result|evidence)$/.test(family) && !checks.has(splitName(member)[0])) return false;
+    return registers.get(name) !== null && family !== 'alias';
+  };
+  return Object.fromEntries(
+    registers
+      .names()
+      .filter(isPresent)
+      .map((name) => [name, registers.get(name)]),
+  );
+}
+
+/** Copies the contents of the attachments that the tasks have now. Earlier ones stay behind, with the history. */
+async function moveAttachments(transaction: Transaction, targets: Target[]): Promise<void> {
+  const { view, stores } = transaction;
+  for (const { row, uid } of targets) {
+    const { attachments = [] } = view.index.task(row);
+    for (const [at, content] of (await contentsOf(view, stores, row, attachments)).entries())
+      transaction.putFile('shared', { path: attachmentPath(uid, attachments[at]!.oid), to: content });
+  }
 }
 
 function assertSelfContained({ index, view }: Transaction, targets: Target[]): void {
@@ -58,6 +78,7 @@ export const publishTasks = defineMutation({
       );
       return [uid, Object.fromEntries(values)] as const;
     });
+    await moveAttachments(transaction, moving);
     transaction.publish(new Map(valuesByUid));
     return changeEach(transaction, targets, ({ uid }) => uids.has(uid));
   },

@@ -1,6 +1,10 @@
 import * as v from 'valibot';
 import { atPlace, NexusError } from '../model/errors.ts';
 import { parseObject } from '../model/json.ts';
+import { addCheck } from '../review/checks/edit.ts';
+import { markCheck } from '../review/checks/mark.ts';
+import { addComment, replyToThread } from '../review/comments/add.ts';
+import { resolveThread } from '../review/comments/mark.ts';
 import { defineOperation, EVERY_SURFACE, validate } from '../store/operation.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { write } from '../store/write.ts';
@@ -33,6 +37,11 @@ const STEPS = [
   setDeps,
   relateTasks,
   setLabel,
+  addComment,
+  replyToThread,
+  resolveThread,
+  addCheck,
+  markCheck,
 ];
 const opInput = inputs.choice(
   'batch operation',

@@ -1,6 +1,6 @@
 import { changesBetween, type Change } from '../model/history.ts';
 import { asText } from '../model/json.ts';
-import { PROJECT } from '../store/layout.ts';
+import { isLocalSubject, PROJECT, uidOfSubject } from '../store/layout.ts';
 import { registersIn } from '../store/stored-events.ts';
 import type { View } from '../store/view.ts';
 import { withIds } from './history.ts';
@@ -22,15 +22,22 @@ export function compareEvents(
 ): TaskChanges | undefined {
   const [before, after] = [registersIn(earlier), registersIn(later)];
   const isProject = subject === PROJECT;
-  const changes = changesBetween(before, after, isProject ? 'project' : 'task').map((change) =>
-    withIds(view, change),
-  );
+  const changes = changesBetween(
+    before,
+    after,
+    isProject ? 'project' : isLocalSubject(subject) ? 'local' : 'task',
+  ).map((change) => withIds(view, change));
   if (changes.length === 0) return undefined;
   if (isProject) return { uid: null, id: null, title: 'Settings', changes };
+  const uid = uidOfSubject(subject);
+  const row = uid === subject ? undefined : view.index.rowOf(uid);
   return {
-    uid: subject,
-    id: view.idOfUid(subject),
-    title: asText(after.get('title') ?? before.get('title')) ?? '',
+    uid,
+    id: view.idOfUid(uid),
+    title:
+      row === undefined
+        ? (asText(after.get('title') ?? before.get('title')) ?? '')
+        : view.index.task(row).title,
     changes,
   };
 }

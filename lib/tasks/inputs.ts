@@ -43,7 +43,7 @@ export const choice = <const Choices extends readonly string[]>(what: string, ch
 export const status = () => choice('status', STATUSES);
 export const priority = () => choice('priority', PRIORITIES);
 
-const line = (what: string, most: number) =>
+export const line = (what: string, most: number) =>
   v.pipe(v.string(), v.transform(oneLine), v.nonEmpty(`the ${what} is empty`), atMost(what, most));
 
 export const title = () => line('title', LIMITS.titleCharacters);
@@ -62,10 +62,11 @@ export const newId = () =>
     ),
   );
 
-export const text = (what: string) =>
-  v.pipe(v.string(), v.transform(withUnixLineEnds), atMost(what, LIMITS.textCharacters));
+export const text = (what: string, most: number = LIMITS.textCharacters) =>
+  v.pipe(v.string(), v.transform(withUnixLineEnds), atMost(what, most));
 
-export const filledText = (what: string) => v.pipe(text(what), v.regex(/\S/, `the ${what} is empty`));
+export const filledText = (what: string, most?: number) =>
+  v.pipe(text(what, most), v.regex(/\S/, `the ${what} is empty`));
 
 export const tag = () =>
   v.pipe(

@@ -68,7 +68,11 @@ export const transactionLog = defineOperation({
             otherHalf
               ? {
                   ...otherHalf,
-                  count: otherHalf.count + entry.count,
+                  // A task's local part is no second task.
+                  count:
+                    otherHalf.count +
+                    entry.count -
+                    entry.tasks.filter(({ uid }) => otherHalf.tasks.some((task) => task.uid === uid)).length,
                   tasks: [...otherHalf.tasks, ...entry.tasks],
                 }
               : entry,

@@ -16,6 +16,13 @@ const sharedInput = () => ({
   note: v.optional(inputs.filledText('note')),
 });
 
+export function statusValues({ index, startedAt }: Transaction, row: number, status: Status): Values {
+  // A claim that has run out, or is left from earlier work, would make the task ready again.
+  return status === 'in-progress' && !isRunning(index.task(row).claim, startedAt)
+    ? { status, claim: null }
+    : { status };
+}
+
 async function moveTo(
   transaction: Transaction,
   input: Targets & { note?: string | undefined },
@@ -24,10 +31,7 @@ async function moveTo(
 ): Promise<SettledTask[]> {
   return changeWithKnockOn(transaction, await loadTargets(transaction, input), ({ row, uid }) =>
     transaction.set(uid, {
-      status,
-      // A claim that has run out, or is left from earlier work, would make the task ready again.
-      ...(status === 'in-progress' &&
-        !isRunning(transaction.index.task(row).claim, transaction.startedAt) && { claim: null }),
+      ...statusValues(transaction, row, status),
       ...more(row),
       ...(input.note !== undefined && newNote(transaction, uid, input.note)),
     }),

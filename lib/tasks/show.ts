@@ -1,8 +1,11 @@
 import * as v from 'valibot';
+import type { Attachment } from '../model/attachments.ts';
 import type { CommitLink } from '../model/commit-links.ts';
 import type { HistoryEntry } from '../model/history.ts';
 import { foldCase } from '../model/ids.ts';
 import type { Label } from '../model/project.ts';
+import type { Check } from '../model/review/checks.ts';
+import { standingOf, type Standing } from '../model/review/standing.ts';
 import type { Task, TaskSummary } from '../model/task.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
 import { read } from '../store/snapshot.ts';
@@ -22,7 +25,10 @@ export interface TaskDetail
   dependants: string[];
   related: Relation[];
   commits: Pick<CommitLink, 'sha' | 'action' | 'subject' | 'time' | 'branch' | 'landed'>[];
-  attachments: never[];
+  attachments: Attachment[];
+  checks: Check[];
+  /** Null with no revision. */
+  review: Standing | null;
   links: never[];
   /** The title and status of every task named above. */
   mentioned: Pick<TaskSummary, 'id' | 'title' | 'status' | 'blocked'>[];
@@ -86,7 +92,9 @@ function detailOf(view: View, row: number): TaskDetail {
         branch,
         landed,
       })),
-    attachments: [],
+    attachments: task.attachments ?? [],
+    checks: task.checks ?? [],
+    review: standingOf(task) ?? null,
     links: [],
     mentioned: view
       .summaries([...others])

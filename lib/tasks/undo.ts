@@ -1,10 +1,11 @@
 import * as v from 'valibot';
+import { unique } from '../model/collections.ts';
 import { NexusError } from '../model/errors.ts';
 import type { Values } from '../model/event.ts';
 import { sameValue } from '../model/json.ts';
 import { splitName, type Registers } from '../model/registers.ts';
 import { reflogTransactions, transactionWithId, type TransactionCommit } from '../store/commits.ts';
-import { PROJECT } from '../store/layout.ts';
+import { isTaskSubject, PROJECT, uidOfSubject } from '../store/layout.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
 import { registersIn } from '../store/stored-events.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -48,7 +49,7 @@ function compensation(
   after: Registers,
 ): Values {
   const now = transaction.registers(subject);
-  const wasCreated = subject !== PROJECT && before.writes.length === 0;
+  const wasCreated = isTaskSubject(subject) && before.writes.length === 0;
   if (wasCreated && now.get('deleted')) return {};
 
   // Deleting a task would hide whatever it has gained since, so there any difference counts.
@@ -61,7 +62,7 @@ function compensation(
   if (moved === undefined)
     return wasCreated ? { deleted: true } : Object.fromEntries(names.map((name) => [name, before.get(name)]));
 
-  const id = subject === PROJECT ? 'the settings' : transaction.view.idOfUid(subject);
+  const id = subject === PROJECT ? 'the settings' : transaction.view.idOfUid(uidOfSubject(subject));
   const later = now.heads(moved).at(-1)?.event;
   throw new NexusError(
     'changed_since',
@@ -98,11 +99,11 @@ async function undoIn(transaction: Transaction, prefix: string | undefined): Pro
     return { subject, values, origin };
   });
   for (const { subject, values, origin } of restored)
-    if (subject !== PROJECT && !origin) assertNoCycle(transaction, subject, values);
+    if (isTaskSubject(subject) && !origin) assertNoCycle(transaction, subject, values);
   if (transaction.changeCount() === 0 && prefix !== undefined)
     throw nothingToUndo(`transaction ${target.id} has been undone already`);
 
-  const uids = transaction.changedSubjects().filter((subject) => subject !== PROJECT);
+  const uids = unique(transaction.changedSubjects().map(uidOfSubject)).filter((uid) => uid !== PROJECT);
   const tasks = transaction.view.ids(uids.map((uid) => transaction.index.rowOf(uid)!));
   return { transaction: transaction.id, undone: target.id, operation: target.operation, tasks };
 }

@@ -17,6 +17,7 @@ const SPLIT_OFF = [
   'diff',
   'csv-stringify/sync',
   'string-width',
+  'htmlparser2',
 ];
 /** Every write loads this one, so it holds only what Nexus calls, from the build that can be pruned. */
 const ISOMORPHIC_GIT = "export { readObject, writeObject } from './node_modules/isomorphic-git/index.js';";
@@ -36,6 +37,7 @@ const DAILY = {
   done: 'move',
   sync: 'sync',
   hooks: 'hooks',
+  review: 'review',
 };
 
 const dist = join(root, 'dist');
@@ -111,7 +113,7 @@ async function launchable(options) {
 }
 
 /**
- * Leaves out the help, and the modules of all commands but one.
+ * Leaves out the modules of all commands but one, and the help, which only a bare `review` needs.
  * @param {string} module
  * @returns {import('esbuild').Plugin}
  */
@@ -120,7 +122,9 @@ function onlyCommand(module) {
     name: 'only-command',
     setup(plugin) {
       plugin.onResolve({ filter: /^\.\/(help\.ts|commands\/)/ }, ({ path }) =>
-        path === `./commands/${module}.ts` ? undefined : { path, external: true },
+        path === `./commands/${module}.ts` || (path === './help.ts' && module === 'review')
+          ? undefined
+          : { path, external: true },
       );
     },
   };

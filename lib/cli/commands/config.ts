@@ -9,9 +9,9 @@ export const config = defineCommand({
   summary: 'Read or change the settings',
   usage: ['[KEY [VALUE]]', 'KEY --unset'],
   description:
-    'Shared with the tasks are `name`, `rules` (what the project asks of those who work on it, agents too) and `query.NAME` (a saved query). This clone’s own are `remote`, `push-remote` (a fork) and `private` (true makes new tasks private).',
+    'Shared with the tasks are `name`, `rules` (what the project asks of those who work on it, agents too), `query.NAME` (a saved query) and the limits `attachments.*`. This clone’s own are `remote`, `push-remote` (a fork) and `private` (true makes new tasks private).',
   arity: [0, 2],
-  completes: [['name', 'rules', 'query.', 'remote', 'push-remote', 'private'], []],
+  completes: [['name', 'rules', 'query.', 'attachments.', 'remote', 'push-remote', 'private'], []],
   options: {
     unset: { type: 'flag', describe: 'Remove the setting' },
     'content-file': CONTENT_OPTIONS['content-file'],

@@ -15,7 +15,9 @@ const WHOLE_TASK: Partial<Record<Change['type'], string>> = {
   restore: 'restored',
 };
 
-const SETS = new Set<Change['type']>(['tags', 'deps', 'link', 'alias', 'commit']);
+const SETS = new Set<Change['type']>(['tags', 'deps', 'link', 'alias', 'commit', 'attachment', 'viewed']);
+
+const RECORDED = new Set<Change['type']>(['check', 'revision', 'comment', 'verdict', 'report', 'finding']);
 
 const textOf = (value: Json): string => (value === null ? '' : displayValue(value));
 
@@ -37,6 +39,8 @@ function changeCell({ type, name, from, to }: Change, { style }: Screen): Cell {
       [to === null ? 'note removed ' : from === null ? 'note ' : 'note edited ', style.dim],
       [textOf(to ?? from)],
     ];
+  if (RECORDED.has(type) && to !== null) return [[`${type} `, style.dim], [textOf(to)]];
+  if (RECORDED.has(type)) return [[`${type} removed `, style.dim], [textOf(from)]];
   if (type === 'claim' && from === to) return [['claim ', style.dim], [`kept by ${textOf(to)}`]];
   const label: Cell[number] = [`${name ?? type} `, style.dim];
   if (!SETS.has(type) && (from === null || to === null)) {

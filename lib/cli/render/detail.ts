@@ -3,7 +3,10 @@ import { isOpen } from '../../model/vocabulary.ts';
 import type { TaskDetail } from '../../tasks/show.ts';
 import { safeLine, safeText } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
+import { attachmentLines } from './attachments.ts';
+import { checkRow, checkSection } from './checks.ts';
 import { markdownLines } from './markdown.ts';
+import { standingLines, stateText } from './standing.ts';
 import { layOutTable, type Cell } from './table.ts';
 import { markOf, priorityPaint, tagsCell } from './tasks.ts';
 import { widthOf, wrap } from './width.ts';
@@ -138,6 +141,13 @@ export function detailText(task: TaskDetail, screen: Screen): string {
     body,
     ...relationSections(task, screen),
     commitLines(task, screen),
+    task.review
+      ? [`${style.bold('Review')} ${stateText(task.review, style)}`, ...standingLines(task.review, screen)]
+      : [],
+    checkSection(task.checks, screen),
+    task.attachments.length > 0
+      ? [style.bold('Attachments'), ...attachmentLines(task.attachments, screen, INDENT)]
+      : [],
     ...notes,
   ];
   return sections
@@ -155,6 +165,9 @@ export function plainDetailText(task: TaskDetail): string {
     related,
     commits,
     claim,
+    attachments,
+    checks,
+    review,
     mentioned: _mentioned,
     labels: _labels,
     history: _history,
@@ -164,6 +177,9 @@ export function plainDetailText(task: TaskDetail): string {
     ...Object.entries(values).map(([key, value]) => [key, value === null ? '' : [value].flat().join(',')]),
     ['claim', claim?.by ?? '', claim?.until ?? ''],
     ...commits.map(({ sha, action, subject }) => ['commit', sha, action, subject]),
+    ['review', review?.state ?? '', String(review?.revisions.length)],
+    ...checks.map((check) => ['check', ...checkRow(check)]),
+    ...attachments.map(({ path, size }) => ['attachment', path, String(size)]),
     ...related.map(({ type, id, direction }) => [direction === 'in' ? `${type}:in` : type, id]),
     ...Object.entries(fields).map(([name, value]) => [`field:${name}`, displayValue(value)]),
   ];

@@ -5,8 +5,11 @@ import type { Output } from '../command.ts';
 import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import { effectLine, effectRow } from './effects.ts';
+import { reviewLines, reviewRow } from './standing.ts';
 import { taskLines, taskRow } from './tasks.ts';
 import { counted } from './words.ts';
+
+const MOST_WAITING = 10;
 
 interface Section extends Sample {
   key: string;
@@ -74,6 +77,19 @@ function overviewText(overview: Overview, screen: Screen): string {
     head.push(
       style.yellow(`${counted(unsynced, 'change')} not sent to ${safeLine(remote ?? '')} yet: nexus sync`),
     );
+  const { waiting } = overview;
+  const rest =
+    waiting.length > MOST_WAITING
+      ? [style.dim(`  and ${waiting.length - MOST_WAITING} more: nexus review list --mine`)]
+      : [];
+  if (waiting.length > 0)
+    blocks.unshift(
+      [
+        style.bold('Waiting for you'),
+        ...reviewLines(waiting.slice(0, MOST_WAITING), screen, '  '),
+        ...rest,
+      ].join('\n'),
+    );
   return [head.join('\n'), ...blocks].join('\n\n');
 }
 
@@ -86,6 +102,7 @@ export function overviewOutput(overview: Overview, screen: Screen): Output {
       ['unsynced', String(overview.unsynced)],
       ...overview.commits.map(effectRow),
       ...Object.entries(overview.counts).map(([name, count]) => ['count', name, String(count)]),
+      ...overview.waiting.map((review) => ['waiting', ...reviewRow(review)]),
       ...sectionsOf(overview).flatMap(({ key, tasks }) => tasks.map((task) => [key, ...taskRow(task)])),
     ],
   };

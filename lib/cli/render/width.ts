@@ -10,7 +10,7 @@ export function widthOf(text: string): number {
 }
 
 /** The longest start of a line that fits, ending between characters as people see them. */
-function startOf(text: string, width: number): string {
+export function startOf(text: string, width: number): string {
   if (NARROW.test(text)) return text.slice(0, width);
   let [start, used] = ['', 0];
   for (const { segment } of new Intl.Segmenter().segment(text.slice(0, width * 16))) {

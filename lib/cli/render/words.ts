@@ -13,6 +13,11 @@ export function counted(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+export function byteSize(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < 1024 ** 2 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 1024 ** 2).toFixed(1)} MiB`;
+}
+
 /** "3 days ago" or "in 2 hours"; short, "3d". */
 export function relativeTime(time: string, now: number, form: 'long' | 'short' = 'long'): string {
   const ago = now - Date.parse(time);

@@ -23,6 +23,7 @@ const COLUMNS = {
   wakes: Float64Array,
   defer: Float64Array,
   private: Uint8Array,
+  hasLocalReview: Uint8Array,
   depCount: Uint32Array,
   slugsAt: Uint32Array,
   slugsLength: Uint32Array,

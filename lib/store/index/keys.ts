@@ -5,8 +5,8 @@ import type { Task } from '../../model/task.ts';
 import { isOpen } from '../../model/vocabulary.ts';
 import { KEY_SPACE, ROW_SPACE } from './columns.ts';
 
-/** States that few tasks are in, and that every sync asks about. */
-const MARKS = ['linked', 'landing', 'contested'] as const;
+/** States that few tasks are in, and that every sync or status asks about. */
+const MARKS = ['linked', 'landing', 'contested', 'reviewed', 'underReview'] as const;
 export type Mark = (typeof MARKS)[number];
 
 const FIRST_MARK = 2 * ROW_SPACE;
@@ -29,10 +29,13 @@ export const commitName = (sha: string): string => ` commit ${sha}`;
 
 export const changeName = (change: string): string => ` change ${change}`;
 
-export function marksOf({ deleted, commits, status, contested }: Task): Mark[] {
-  if (deleted || (commits.length === 0 && !contested)) return [];
+export function marksOf({ deleted, commits, status, contested, review, localReview }: Task): Mark[] {
+  if (deleted || (commits.length === 0 && !contested && !review && !localReview)) return [];
+  const reviewed = [review, localReview].some((log) => log?.revisions.length);
   const has: Record<Mark, boolean> = {
-    linked: commits.length > 0,
+    linked: commits.length > 0 || review !== undefined,
+    reviewed,
+    underReview: reviewed && isOpen(status),
     landing: awaitingLanding(status, commits) !== undefined,
     contested: contested && isOpen(status),
   };

@@ -3,9 +3,10 @@ import { parseEvents } from '../../model/event.ts';
 import { assertSupported, parseFormat } from '../../model/format.ts';
 import { foldProject } from '../../model/project.ts';
 import { Registers } from '../../model/registers.ts';
+import { foldReviewLog } from '../../model/review/log.ts';
 import { foldTask } from '../../model/task.ts';
 import type { Context } from '../context.ts';
-import { FORMAT_PATH, PROJECT } from '../layout.ts';
+import { FORMAT_PATH, isLocalSubject, isTaskSubject, PROJECT, uidOfSubject } from '../layout.ts';
 import { SIDES, type Side } from '../sides.ts';
 import { eventsDifferences, forEachContent } from '../stored-events.ts';
 import type { Stores } from '../stores.ts';
@@ -30,7 +31,10 @@ async function refreshSide(
   if (!commit) index.formats[side] = undefined;
   assertSupported(index.format, 'read');
 
+  // Local parts come last, as they are added to their tasks' rows.
   const changed = eventsDifferences(differences);
+  if (side === 'private')
+    changed.sort((a, b) => Number(isLocalSubject(a.subject)) - Number(isLocalSubject(b.subject)));
   await forEachContent(
     objects,
     changed,
@@ -40,7 +44,9 @@ async function refreshSide(
       const log = parseEvents(text);
       inspect(path, text, log);
       context.progress?.('Indexing tasks', done, changed.length);
-      if (subject === PROJECT) return;
+      if (side === 'private' && isLocalSubject(subject))
+        index.putLocalReview(uidOfSubject(subject), foldReviewLog(Registers.of(log.events)));
+      if (!isTaskSubject(subject)) return;
       const row = side === 'private' ? index.rowOf(subject) : undefined;
       const isPublished = row !== undefined && !index.isPrivate(row);
       if (!isPublished)

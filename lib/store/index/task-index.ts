@@ -5,10 +5,11 @@ import { NEW_FORMAT, type Format } from '../../model/format.ts';
 import { foldCase } from '../../model/ids.ts';
 import { foldProject, type Project } from '../../model/project.ts';
 import { Registers } from '../../model/registers.ts';
+import type { ReviewLog } from '../../model/review/log.ts';
 import { facetsOf, wordsOf } from '../../model/search-text.ts';
 import type { Task } from '../../model/task.ts';
 import { isUnderWay, PRIORITIES, STATUSES } from '../../model/vocabulary.ts';
-import type { Tips } from '../sides.ts';
+import type { Side, Tips } from '../sides.ts';
 import { cardOf, joinCards, roomFor, type Amendment } from './cards.ts';
 import { DELETED, MISSING, type ColumnName } from './columns.ts';
 import { IndexDamaged, parseIndexed } from './index-file.ts';
@@ -41,6 +42,7 @@ function blankRow(uid: string): Record<ColumnName, number> {
     wakes: 0,
     defer: 0,
     private: 0,
+    hasLocalReview: 0,
     depCount: 0,
     slugsAt: 0,
     slugsLength: 0,
@@ -114,6 +116,10 @@ export class TaskIndex {
     return this.table.column('private')[row] === 1;
   }
 
+  sideOf(row: number): Side {
+    return this.isPrivate(row) ? 'private' : 'shared';
+  }
+
   uidOf(row: number): string {
     const half = (name: ColumnName): string => this.table.column(name)[row]!.toString(16).padStart(8, '0');
     return half('uidHigh') + half('uidLow');
@@ -144,9 +150,14 @@ export class TaskIndex {
 
   /** The tasks, deleted or not, that have ever been linked to a commit. */
   withCommit(sha: string): number[] {
-    return this.#mayBeNamed(commitName(sha)).filter((row) =>
+    return this.mentioningCommit(sha).filter((row) =>
       this.task(row).commits.some((link) => link.sha === sha),
     );
+  }
+
+  /** The tasks, deleted or not, that may be linked to a commit or have a revision of it. */
+  mentioningCommit(sha: string): number[] {
+    return this.#mayBeNamed(commitName(sha));
   }
 
   /** The tasks that may have an inferred link to a commit with this `change`. */
@@ -212,6 +223,8 @@ export class TaskIndex {
   put(uid: string, task: Task | undefined): number {
     const row = this.#rowFor(uid);
     const oldSlug = this.isLive(row) ? this.slugs([row])[0] : undefined;
+    if (task && !('localReview' in task) && this.table.column('hasLocalReview')[row])
+      task.localReview = this.task(row).localReview;
     this.#unrecorded.delete(row);
     if (uid in this.started) delete this.started[uid];
     if (task) this.#write(row, task);
@@ -222,6 +235,14 @@ export class TaskIndex {
     if (oldSlug !== undefined) this.#countNamesakes(oldSlug);
     if (newSlug !== undefined) this.#countNamesakes(newSlug);
     return row;
+  }
+
+  /** Records the part of a task's review that stays in this clone. A later `put` keeps it. */
+  putLocalReview(uid: string, log: ReviewLog): void {
+    const row = this.rowOf(uid);
+    if (row === undefined) return;
+    const isEmpty = log.revisions.length + log.verdicts.length + log.openThreads.length === 0;
+    this.put(uid, { ...this.task(row), localReview: isEmpty ? undefined : log });
   }
 
   /** Puts the text of changed rows in the heaps. That happens by itself when needed; calling it only picks the moment. */
@@ -313,6 +334,7 @@ export class TaskIndex {
       keys.push(nameKey(commitName(sha)));
       if (inferred) keys.push(nameKey(changeName(change)));
     }
+    for (const { sha } of task.review?.commits ?? []) keys.push(nameKey(commitName(sha)));
     for (const mark of marksOf(task)) keys.push(markKey(mark));
     if (!task.deleted) {
       if (task.worker && isUnderWay(task.status)) this.started[task.uid] = [task.worker, task.branch];
@@ -333,6 +355,7 @@ export class TaskIndex {
       values[key] = task[key] === null ? 0 : dateNumber(task[key]);
 
     values.wakes = task.claim ? Date.parse(task.claim.until) : task.status === 'todo' ? values.defer : 0;
+    values.hasLocalReview = Number(task.localReview !== undefined);
     values.private = Number(task.private);
     this.table.set(row, values, deps, unique(keys));
     this.#unrecorded.set(row, task);

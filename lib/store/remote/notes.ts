@@ -1,4 +1,4 @@
-/** `refs/notes/nexus` shows each commit's tasks in `git log --notes=nexus`. It is derived from the shared tasks alone. */
+/** `refs/notes/nexus` shows each commit's tasks and verdicts in `git log --notes=nexus`. It is derived from the shared tasks alone. */
 import { isAncestor } from '../../git/branches.ts';
 import { CommitFiles, type FileChange } from '../../git/commit-files.ts';
 import { writeCommit } from '../../git/commit.ts';
@@ -10,6 +10,8 @@ import { readRef } from '../../git/refs.ts';
 import { compareText, unique } from '../../model/collections.ts';
 import type { CommitAction } from '../../model/commit-links.ts';
 import { asText } from '../../model/json.ts';
+import type { VerdictName } from '../../model/review/log.ts';
+import { verdictsOnCommit } from '../../model/review/standing.ts';
 import { safeLine } from '../../model/safe-text.ts';
 import { houseActor, repositoryOf, type Context } from '../context.ts';
 import { TASKS_REF } from '../layout.ts';
@@ -27,18 +29,30 @@ const WORDS: Record<CommitAction, string> = {
   reverts: 'Reopens',
 };
 
+const VERDICT_WORDS: Record<VerdictName, string> = {
+  approve: 'Approved-by',
+  'request-changes': 'Changes-requested-by',
+  comment: 'Commented-on-by',
+};
+
 /** Git reads notes at any fan-out, and with one level a tree stays small up to millions of commits. */
 const pathOf = (sha: string): string => `${sha.slice(0, 2)}/${sha.slice(2)}`;
 
 function noteFor(view: View, sha: string): string {
   const rows = view.index
-    .withCommit(sha)
+    .mentioningCommit(sha)
     .filter((row) => view.index.isLive(row) && !view.index.isPrivate(row));
-  const lines = view.index.tasks(rows).flatMap(({ slug, title, commits }) => {
+  const tasks = view.index.tasks(rows);
+  const links = tasks.flatMap(({ slug, title, commits }) => {
     const link = commits.find((one) => one.sha === sha && one.droppedBy === null);
     return link ? [`${WORDS[link.action]}: ${slug} (${safeLine(title)})\n`] : [];
   });
-  return lines.toSorted(compareText).join('');
+  const verdicts = tasks.flatMap(({ slug, review }) =>
+    (review ? verdictsOnCommit(review, sha) : []).map(
+      ({ verdict, author }) => `${VERDICT_WORDS[verdict]}: ${safeLine(author)} (${slug})\n`,
+    ),
+  );
+  return [...links.toSorted(compareText), ...verdicts.toSorted(compareText)].join('');
 }
 
 /** What has to change in the notes at `base`: for the tasks that differ from `builtFrom` or, without it, for all. */
@@ -50,7 +64,11 @@ async function changesFor(view: View, base: CommitFiles, builtFrom: string | nul
         ({ subject }) => index.rowOf(subject) ?? [],
       )
     : index.withMark('linked');
-  const shas = unique(index.tasks(rows).flatMap(({ commits }) => commits.map(({ sha }) => sha)));
+  const shas = unique(
+    index
+      .tasks(rows)
+      .flatMap(({ commits, review }) => [...commits, ...(review?.commits ?? [])].map(({ sha }) => sha)),
+  );
   const wanted = new Map(shas.map((sha) => [pathOf(sha), noteFor(view, sha)]));
   if (!builtFrom && base.commit)
     for (const { path } of diffTrees(objects, undefined, base.commit))

@@ -1,7 +1,7 @@
 import { FILE_MODE } from '../../git/tree.ts';
 import { groupBy } from '../../model/collections.ts';
 import { assertSupported } from '../../model/format.ts';
-import { FORMAT_PATH, isRendering, PROJECT, PURGED_PATH, subjectOfEvents } from '../../store/layout.ts';
+import { FORMAT_PATH, isRendering, isTaskSubject, PURGED_PATH, subjectOfEvents } from '../../store/layout.ts';
 import { Purged } from '../../store/purged.ts';
 import type { Side } from '../../store/sides.ts';
 import type { Transaction } from '../../store/transaction.ts';
@@ -57,7 +57,7 @@ export async function applyArchive(transaction: Transaction, text: string): Prom
     }
     const isNew = transaction.registers(subject).writes.length === 0;
     const changed = transaction.absorb(subject, purged.surviving(content));
-    if (subject === PROJECT) continue;
+    if (!isTaskSubject(subject)) continue;
     const deletion = transaction
       .registers(subject)
       .heads('deleted')

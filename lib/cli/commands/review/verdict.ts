@@ -1,0 +1,50 @@
+import { VERDICTS } from '../../../model/review/log.ts';
+import { giveVerdict } from '../../../review/verdict.ts';
+import { defineCommand } from '../../command.ts';
+import { idAnd } from '../../input.ts';
+import { reviewRow, stateText } from '../../render/standing.ts';
+import { counted } from '../../render/words.ts';
+import { BODY_OPTIONS, bodyOf, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
+
+const VERBS: Record<string, string> = {
+  approve: 'Approved',
+  'request-changes': 'Requested changes to',
+  comment: 'Commented on',
+};
+
+export const verdict = defineCommand({
+  summary: 'Approve, request changes or comment, and publish your drafts',
+  usage: [`[ID] ${VERDICTS.join('|')} [OPTIONS]`],
+  description:
+    '`request-changes` sends the task back to in-progress. A verdict goes stale with a new revision, unless that is only a rebase.',
+  arity: [1, 2],
+  completes: ['id', VERDICTS],
+  options: { ...BODY_OPTIONS, ...REVISION_OPTION },
+  examples: [
+    [`nexus review verdict ${EXAMPLE_ID} request-changes -m "It still loops on Safari."`, 'Send it back'],
+    [`nexus review verdict ${EXAMPLE_ID} approve --revision 2`, 'Approve the revision that you read'],
+  ],
+  async run(call) {
+    const {
+      context,
+      args,
+      options,
+      screen: { style },
+    } = call;
+    const [id, typed] = idAnd(1, args);
+    const name = typed!.toLowerCase().replace('_', '-');
+    const judged = await giveVerdict.invoke(context, {
+      id,
+      verdict: name,
+      text: await bodyOf('review verdict', call),
+      revision: options.revision,
+    });
+    const drafts = judged.published > 0 ? `, with ${counted(judged.published, 'comment')}` : '';
+    return {
+      json: judged,
+      text: () =>
+        `${style.bold(`${VERBS[name]} revision ${judged.on}`)}${drafts}\n${style.cyan(judged.id)}  ${judged.status}${style.dim(' · ')}${stateText(judged, style)}`,
+      rows: () => [reviewRow(judged)],
+    };
+  },
+});

@@ -1,0 +1,221 @@
+/** A terminal gets numbered lines. A pipe gets a unified diff, in which threads are lines that start with `#`. */
+import { groupBy } from '../../model/collections.ts';
+import type { DiffLine, Hunk } from '../../model/diff/hunks.ts';
+import { SYMLINK_MODE, type Version } from '../../model/review/manifest.ts';
+import { safeLine, safeText } from '../../model/safe-text.ts';
+import type { FileDiff, ReviewDiff } from '../../review/diff.ts';
+import type { Thread } from '../../review/threads.ts';
+import type { Screen } from '../screen.ts';
+import type { Style } from '../style.ts';
+import { sizeCell } from './standing.ts';
+import { layOutTable } from './table.ts';
+import { threadLines } from './threads.ts';
+import { startOf, widthOf } from './width.ts';
+import { byteSize, counted } from './words.ts';
+
+/** How one kind of output writes the parts of a file. */
+interface Layout {
+  heading(file: FileDiff): string[];
+  hunk(hunk: Hunk, position: number): string[];
+  line(line: DiffLine): string;
+  margin: string;
+  width: number;
+}
+
+const signOf = (line: DiffLine): string => (line.old === null ? '+' : line.new === null ? '-' : ' ');
+
+/** What there is to say of a file beside its lines. */
+function remarksOn({ status, old, new: now, collapsed, viewed }: FileDiff): string[] {
+  const sides = [old, now].filter((version) => version !== null);
+  const both = (words: (version: Version) => string): string => sides.map(words).join(' → ');
+  const opaque = old?.oid === now?.oid ? undefined : sides.find(({ kind }) => kind !== 'text')?.kind;
+  const remarks = [
+    status === 'renamed' || status === 'copied'
+      ? `${status} from ${old!.path}`
+      : status !== 'modified' && status,
+    sides.some(({ mode }) => mode === SYMLINK_MODE) && 'symlink',
+    old && now
+      ? old.mode !== now.mode && `mode ${both(({ mode }) => mode)}`
+      : now?.mode === '100755' && 'executable',
+    opaque === 'submodule' && `submodule ${both(({ oid }) => oid.slice(0, 12))}`,
+    opaque &&
+      opaque !== 'submodule' &&
+      `${opaque === 'large' ? 'too large to keep' : 'binary'}, ${both(({ size }) => byteSize(size))}`,
+    collapsed && `${collapsed}, so collapsed`,
+    viewed && 'viewed',
+  ];
+  return remarks.filter((remark) => typeof remark === 'string');
+}
+
+/** A line's text with its changed words marked, cut into rows of a width. */
+function rowsOf({ text, words = [] }: DiffLine, width: number, style: Style): string[] {
+  const cuts = [0, ...words.flat(), text.length];
+  const rows = [''];
+  let room = width;
+  for (let at = 1; at < cuts.length; at++) {
+    let rest = safeText(text.slice(cuts[at - 1], cuts[at])).replaceAll('\t', '    ');
+    while (rest !== '') {
+      const piece = startOf(rest.slice(0, width * 16), room) || (room === width ? rest[0]! : '');
+      rows[rows.length - 1] += at % 2 === 0 ? style.inverse(piece) : piece;
+      rest = rest.slice(piece.length);
+      room = rest === '' ? room - widthOf(piece) : width;
+      if (rest !== '') rows.push('');
+    }
+  }
+  return rows;
+}
+
+function terminalLayout({ style, columns }: Screen, file: FileDiff): Layout {
+  const last = file.hunks.at(-1);
+  const digits = Math.max(
+    3,
+    String(last ? Math.max(last.oldStart + last.oldLines, last.newStart + last.newLines) : 0).length,
+  );
+  const gutter = ' '.repeat(digits * 2 + 2);
+  const isLink = [file.old, file.new].some((version) => version?.mode === SYMLINK_MODE);
+  // A file that has CRLF throughout needs no mark on every line.
+  const marksCr = file.hunks.some(({ lines }) => lines.some(({ end }) => end === undefined));
+  return {
+    heading() {
+      const size =
+        file.added + file.removed > 0
+          ? `  ${style.green(`+${file.added}`)} ${style.red(`-${file.removed}`)}`
+          : '';
+      return [
+        style.dim('─'.repeat(Math.min(columns, 120))),
+        `${style.bold(safeLine(file.path))}${size}  ${style.yellow(safeLine(remarksOn(file).join(' · ')))}`.trimEnd(),
+      ];
+    },
+    hunk: (_, position) =>
+      position > 0 ? [style.dim(`${'⋮'.padStart(digits)} ${'⋮'.padStart(digits)}`)] : [],
+    line(line) {
+      const sign = signOf(line);
+      const paint = sign === '+' ? style.green : sign === '-' ? style.red : style.plain;
+      const end =
+        line.end === 'none' && !isLink
+          ? ' (no newline at the end)'
+          : line.end === 'crlf' && marksCr
+            ? '␍'
+            : '';
+      const numbers = `${String(line.old ?? '').padStart(digits)} ${String(line.new ?? '').padStart(digits)}`;
+      const [first, ...more] = rowsOf(line, Math.max(20, columns - gutter.length - 2), style);
+      return `${style.dim(numbers)} ${paint(`${sign} ${first}`)}${more.map((row) => `\n${gutter}${style.dim('↪')} ${paint(row)}`).join('')}${style.dim(end)}`;
+    },
+    margin: `${gutter}${style.blue('┃')} `,
+    width: gutter.length + 2,
+  };
+}
+
+function quoted(path: string): string {
+  const escaped = safeLine(
+    path.replace(/["\\\t\n\r]/g, (character) => JSON.stringify(character).slice(1, -1)),
+  );
+  return escaped === path ? path : `"${escaped}"`;
+}
+
+const PATCH_LAYOUT: Layout = {
+  heading(file) {
+    const { old, new: now, status, hunks } = file;
+    const [from, to] = [quoted(`a/${(old ?? now)!.path}`), quoted(`b/${file.path}`)];
+    const verb = status === 'renamed' ? 'rename' : status === 'copied' && 'copy';
+    const remarks = remarksOn({ ...file, status: 'modified' }).filter(
+      (remark) => !/^(mode|symlink|executable)/.test(remark),
+    );
+    return [
+      `diff --git ${from} ${to}`,
+      ...(old && now ? [] : [`${old ? 'deleted' : 'new'} file mode ${(old ?? now)!.mode}`]),
+      ...(old && now && old.mode !== now.mode ? [`old mode ${old.mode}`, `new mode ${now.mode}`] : []),
+      ...(verb ? [`${verb} from ${quoted(old!.path)}`, `${verb} to ${quoted(file.path)}`] : []),
+      ...(hunks.length > 0 ? [`--- ${old ? from : '/dev/null'}`, `+++ ${now ? to : '/dev/null'}`] : []),
+      ...remarks.filter((remark) => remark !== 'viewed').map((remark) => `# ${remark}`),
+    ];
+  },
+  hunk: ({ oldStart, oldLines, newStart, newLines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+  ],
+  line: (line) =>
+    `${signOf(line)}${safeText(line.text)}${line.end === 'crlf' ? '\r' : line.end ? '\n\\ No newline at end of file' : ''}`,
+  margin: '# ',
+  width: 2,
+};
+
+function fileLines(file: FileDiff, threads: Thread[], isInterdiff: boolean, screen: Screen): string[] {
+  const layout = screen.isTerminal ? terminalLayout(screen, file) : PATCH_LAYOUT;
+  const block = (thread: Thread, isBesideCode: boolean): string[] =>
+    threadLines(thread, screen, {
+      ...layout,
+      isBesideCode,
+      isBrief: thread.resolved || thread.state === 'dismissed',
+    });
+  const pending = groupBy(threads, ({ side, endLine }) =>
+    endLine === null || (isInterdiff && side === 'old') ? '' : `${side}${endLine}`,
+  );
+  const body: string[] = [];
+  for (const [position, hunk] of file.hunks.entries()) {
+    body.push(...layout.hunk(hunk, position));
+    for (const line of hunk.lines) {
+      body.push(layout.line(line));
+      for (const key of pending.size > 0 ? [`old${line.old}`, `new${line.new}`] : []) {
+        for (const thread of pending.get(key) ?? []) body.push(...block(thread, true));
+        pending.delete(key);
+      }
+    }
+  }
+  return [
+    ...layout.heading(file),
+    ...[...pending.values()].flat().flatMap((thread) => block(thread, false)),
+  ].concat(body);
+}
+
+function headline({ id, from, to, files }: ReviewDiff, { style }: Screen): string {
+  const changed = files.filter(({ status }) => status !== 'unchanged');
+  const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
+  const what = from === null ? `revision ${to}` : `revision ${to}, since revision ${from}`;
+  const size =
+    changed.length > 0
+      ? `${counted(changed.length, 'file')}  ${style.green(`+${sum('added')}`)} ${style.red(`-${sum('removed')}`)}`
+      : 'the author has changed nothing';
+  return `${style.cyan(id)}  ${style.bold(what)}  ${size}`;
+}
+
+export function diffText(diff: ReviewDiff, screen: Screen): string {
+  const paths = new Set<string | null>(diff.files.map(({ path }) => path));
+  const threads = groupBy(diff.threads, ({ file }) => (paths.has(file) ? file : null));
+  const margin = screen.isTerminal ? `${screen.style.blue('┃')} ` : '# ';
+  return [
+    screen.isTerminal ? [headline(diff, screen)] : [],
+    ...(threads.get(null) ?? []).map((thread) =>
+      threadLines(thread, screen, { margin, width: 2, isBrief: thread.resolved }),
+    ),
+    ...diff.files.map((file) => fileLines(file, threads.get(file.path) ?? [], diff.from !== null, screen)),
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n');
+}
+
+export function statText(diff: ReviewDiff, screen: Screen): string {
+  const { style } = screen;
+  const { files } = diff;
+  const open = groupBy(
+    diff.threads.filter(({ resolved }) => !resolved),
+    ({ file }) => file,
+  );
+  const lines = layOutTable(
+    [
+      { cells: files.map(({ path, viewed }) => [[path, viewed ? style.dim : style.plain]]) },
+      {
+        cells: files.map((file) => (file.added + file.removed > 0 ? sizeCell(file, style) : [])),
+        alignRight: true,
+      },
+      {
+        cells: files.map(({ path }) =>
+          open.has(path) ? [[counted(open.get(path)!.length, 'thread'), style.blue]] : [],
+        ),
+      },
+      { cells: files.map((file) => [[remarksOn(file).join(' · '), style.yellow]]), shrinksTo: 20 },
+    ],
+    screen.columns - 2,
+  );
+  return [headline(diff, screen), ...lines.map((line) => `  ${line}`)].join('\n');
+}

@@ -1,0 +1,130 @@
+import type { NextStep, Revision, Standing, Verdict } from '../../model/review/standing.ts';
+import type { ReviewSummary } from '../../review/summary.ts';
+import type { Screen } from '../screen.ts';
+import type { Style } from '../style.ts';
+import { markdownLines } from './markdown.ts';
+import { layOutTable, type Cell } from './table.ts';
+import { counted, relativeTime } from './words.ts';
+
+const STATES = {
+  waiting: ['◉', 'magenta', 'waiting for review'],
+  'changes-requested': ['✗', 'red', 'changes requested'],
+  approved: ['✓', 'green', 'approved'],
+} as const;
+
+const VERDICT_LOOKS = {
+  approve: ['✓', 'green', 'approved'],
+  'request-changes': ['✗', 'red', 'requested changes to'],
+  comment: ['·', 'plain', 'commented on'],
+} as const;
+
+export const NEXT_STEPS: Record<NextStep, string> = {
+  review: 'review it',
+  revise: 'make the changes',
+  reply: 'answer comments',
+  merge: 'merge it',
+};
+
+export function stateText(
+  { state, openThreads }: Pick<Standing, 'state' | 'openThreads'>,
+  style: Style,
+): string {
+  const [, color, words] = STATES[state];
+  return (
+    style[color](words) + (openThreads > 0 ? style.dim(` · ${counted(openThreads, 'open thread')}`) : '')
+  );
+}
+
+export function sizeCell({ added, removed }: Pick<Revision, 'added' | 'removed'>, style: Style): Cell {
+  return [
+    [`+${added}`, style.green],
+    [` -${removed}`, style.red],
+  ];
+}
+
+export function sourceOf({ branch, head, uncommitted }: Revision): string {
+  return `${branch ?? head.slice(0, 8)}${uncommitted ? ' with uncommitted work' : ''}`;
+}
+
+function verdictLines(verdicts: readonly Verdict[], screen: Screen): string[] {
+  const { style, now, columns } = screen;
+  return verdicts.flatMap(({ verdict, author, revision, stale, time, text }) => {
+    const [mark, color, words] = VERDICT_LOOKS[verdict];
+    const paint = stale ? style.dim : style[color];
+    const cell: Cell = [
+      [`${mark} `, paint],
+      [author, style.magenta],
+      [` ${words} revision ${revision}`, paint],
+      [stale ? ' (stale)' : '', style.yellow],
+      [`  ${relativeTime(time, now)}`, style.dim],
+    ];
+    return [
+      `  ${layOutTable([{ cells: [cell] }], columns)[0]}`,
+      ...(text === '' ? [] : markdownLines(text, screen, '    ')),
+    ];
+  });
+}
+
+/** The revisions, and then each reviewer's verdict. */
+export function standingLines(
+  { revisions, verdicts }: Pick<Standing, 'revisions' | 'verdicts'>,
+  screen: Screen,
+): string[] {
+  const { style, now, columns } = screen;
+  const notes = ({ rebased, private: isPrivate }: Revision): string =>
+    [rebased && 'only rebased', isPrivate && 'private'].filter(Boolean).join(', ');
+  const lines = layOutTable(
+    [
+      { cells: revisions.map(({ number }) => [[String(number), style.bold]]), alignRight: true },
+      { cells: revisions.map(({ head }) => [[head.slice(0, 8), style.yellow]]) },
+      { cells: revisions.map((revision) => [[`${sourceOf(revision)} → ${revision.onto}`]]), shrinksTo: 20 },
+      { cells: revisions.map(({ files }) => [[counted(files, 'file')]]), alignRight: true },
+      { cells: revisions.map((revision) => sizeCell(revision, style)) },
+      { cells: revisions.map((revision) => [[notes(revision), style.yellow]]) },
+      { cells: revisions.map(({ author }) => [[author, style.magenta]]), widest: 18, optional: true },
+      { cells: revisions.map(({ time }) => [[relativeTime(time, now), style.dim]]), optional: true },
+    ],
+    columns - 2,
+  );
+  return [...lines.map((line) => `  ${line}`), ...verdictLines(verdicts, screen)];
+}
+
+export function reviewLines(
+  reviews: readonly ReviewSummary[],
+  { style, columns, now }: Screen,
+  indent = '',
+): string[] {
+  const lines = layOutTable(
+    [
+      { cells: reviews.map(({ state }) => [[STATES[state][0], style[STATES[state][1]]]]) },
+      { cells: reviews.map(({ id }) => [[id, style.cyan]]), gap: 1 },
+      { cells: reviews.map(({ title }) => [[title]]), shrinksTo: 20 },
+      {
+        cells: reviews.map(({ next, state }) => [
+          next ? [NEXT_STEPS[next], style.yellow] : [STATES[state][2], style.dim],
+        ]),
+      },
+      { cells: reviews.map(({ revision }) => sizeCell(revision, style)), optional: true },
+      {
+        cells: reviews.map(({ openThreads }) => (openThreads > 0 ? [[counted(openThreads, 'thread')]] : [])),
+        optional: true,
+      },
+      {
+        cells: reviews.map(({ revision }) => [[revision.author, style.magenta]]),
+        widest: 18,
+        optional: true,
+      },
+      {
+        cells: reviews.map(({ revision }) => [[relativeTime(revision.time, now, 'short'), style.dim]]),
+        optional: true,
+        alignRight: true,
+      },
+    ],
+    columns - indent.length,
+  );
+  return lines.map((line) => indent + line);
+}
+
+export function reviewRow({ id, state, revision, openThreads, next, title }: ReviewSummary): string[] {
+  return [id, state, String(revision.number), String(openThreads), next ?? '', title];
+}

@@ -1,0 +1,52 @@
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { statIfPresent } from './files.ts';
+import { git } from './process.ts';
+import type { Repository } from './repository.ts';
+
+/**
+ * Lends out a tree of what is on disk: staged, unstaged and untracked, but not ignored.
+ * Its index and its objects are in a scratch folder, so the repository is left as it was.
+ */
+export async function withWorkingTree<T>(
+  repository: Repository,
+  use: (scratch: Repository, tree: string) => Promise<T>,
+): Promise<T> {
+  const { env, gitDir, objectsDir, root } = repository;
+  const folder = mkdtempSync(join(tmpdir(), 'nexus-'));
+  try {
+    const [realIndex, index, objects] = [
+      env.GIT_INDEX_FILE ?? join(gitDir, 'index'),
+      join(folder, 'index'),
+      join(folder, 'objects'),
+    ];
+    const found = statIfPresent(realIndex);
+    mkdirSync(objects);
+    if (found) {
+      copyFileSync(realIndex, index);
+      // Git rereads the files that are as new as the index, so the copy must be no newer.
+      utimesSync(index, found.atime, Math.floor(found.mtimeMs / 1000));
+    }
+    const alternates = [JSON.stringify(objectsDir), env.GIT_ALTERNATE_OBJECT_DIRECTORIES ?? []]
+      .flat()
+      .join(delimiter);
+    const scratch = {
+      ...repository,
+      cwd: root,
+      env: {
+        ...env,
+        GIT_INDEX_FILE: index,
+        GIT_OBJECT_DIRECTORY: objects,
+        GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates,
+      },
+    };
+    const settings = ['core.splitIndex=false', 'core.safecrlf=false', 'core.compression=0'].flatMap(
+      (setting) => ['-c', setting],
+    );
+    git(scratch, [...settings, 'add', '--all']);
+    return await use(scratch, git(scratch, [...settings, 'write-tree']));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

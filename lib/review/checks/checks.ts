@@ -1,0 +1,41 @@
+/** What the operations on checks share. */
+import { NexusError } from '../../model/errors.ts';
+import type { Values } from '../../model/event.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Check } from '../../model/review/checks.ts';
+import type { Transaction } from '../../store/transaction.ts';
+import * as inputs from '../../tasks/inputs.ts';
+import { loadTargets, type Target } from '../../tasks/targets.ts';
+
+export const checkInput = () => ({ id: inputs.taskId(), check: inputs.name('check') });
+
+/** Writes the values that `change` gives for a check, and returns the check as it is then or, if that removed it, was. */
+export async function changeCheck(
+  transaction: Transaction,
+  { id, check: typed }: { id: string; check: string },
+  change: (check: Check, task: Target) => Values,
+): Promise<Check> {
+  const task = (await loadTargets(transaction, { id }))[0]!;
+  const checks = (): Check[] => transaction.index.task(task.row).checks ?? [];
+  const check = checks().find((one) => [one.id, one.id.slice('c-'.length)].includes(typed.toLowerCase()));
+  if (!check) {
+    const name = transaction.view.id(task.row);
+    throw new NexusError(
+      'not_found',
+      `${name} has no check '${typed}'`,
+      `Run \`nexus verify list ${name}\` to see them.`,
+    );
+  }
+  transaction.set(task.uid, change(check, task));
+  return checks().find(({ key }) => key === check.key) ?? check;
+}
+
+export function evidenceValues(check: Check, paths: readonly string[], linked: boolean): Values {
+  if (linked && new Set([...check.evidence, ...paths]).size > LIMITS.evidencePerCheck)
+    throw new NexusError(
+      'too_large',
+      `a check may have ${LIMITS.evidencePerCheck} pieces of evidence`,
+      'Unlink some, or put them in one file. Nothing was changed.',
+    );
+  return Object.fromEntries(paths.map((path) => [`evidence/${check.key}/${path}`, linked || null]));
+}
