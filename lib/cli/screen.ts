@@ -78,7 +78,9 @@ export class Screen {
     const text = rows ? rows.map((cells) => cells.map(safeLine).join('\t')).join('\n') : output.text();
     const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;
     const isLong =
-      this.isTerminal && this.#settings.pager && ended.split('\n').length > (process.stdout.rows || Infinity);
+      this.isTerminal &&
+      this.#settings.pager &&
+      ended.split('\n', 1000).length > (process.stdout.rows || Infinity);
     if (!isLong || !(await import('./external.ts')).page(ended, this.#env)) writeAll(STDOUT, ended);
     for (const hint of output.hints ?? []) this.hint(hint);
   }

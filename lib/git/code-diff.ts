@@ -27,7 +27,7 @@ const DIFF_TREE = [
 ];
 const PATCH = [
   '-p',
-  '-U3',
+  '-U1',
   '--full-index',
   '--diff-algorithm=myers',
   '--indent-heuristic',

@@ -79,7 +79,10 @@ export class Tree {
   }
 
   #indexOf(name: string): number {
-    const places = [this.#placeOf(name), this.#placeOf(`${name}/`)];
-    return places.find((at) => at < this.#records.length && nameIn(this.#records[at]!) === name) ?? -1;
+    for (const key of [name, `${name}/`]) {
+      const at = this.#placeOf(key);
+      if (at < this.#records.length && nameIn(this.#records[at]!) === name) return at;
+    }
+    return -1;
   }
 }

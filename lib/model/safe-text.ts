@@ -14,6 +14,13 @@ export function safeText(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(UNSAFE, pictureOf);
 }
 
+/** The same for a patch, in which a line's CRLF matters. */
+export function safePatch(text: string): string {
+  return text.replace(UNSAFE, (character, at: number) =>
+    text.startsWith('\r\n', at) ? character : pictureOf(character),
+  );
+}
+
 /** The same on one line, for a cell. */
 export function safeLine(text: string): string {
   return text.replace(/[\t\n\r]+/g, ' ').replace(UNSAFE, pictureOf);

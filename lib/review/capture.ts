@@ -6,7 +6,8 @@ import { withObjects } from '../git/objects.ts';
 import type { Repository } from '../git/repository.ts';
 import { FOLDER_MODE } from '../git/tree.ts';
 import { unique } from '../model/collections.ts';
-import { diffLines, linesOf, type Edit } from '../model/diff/edits.ts';
+import { diffLines, type Edit } from '../model/diff/edits.ts';
+import { Lines } from '../model/diff/lines.ts';
 import { NexusError } from '../model/errors.ts';
 import { LIMITS, MIB } from '../model/limits.ts';
 import { SUBMODULE_MODE, type Manifest, type RevisionFile, type Version } from '../model/review/manifest.ts';
@@ -80,8 +81,8 @@ function fileOf(changed: ChangedFile, blobs: Blobs, gitEdits: Map<string, Edit[]
   const [source, now] = [blobs.versionOf(changed.old), blobs.versionOf(changed.new)];
   // Every empty file is a copy of any other.
   const old = changed.copied && now?.size === 0 ? null : source;
-  const lines = (version: Version | null): string[] =>
-    version ? linesOf(blobs.contents.get(version.oid)!.toString('latin1')) : [];
+  const lines = (version: Version | null): Lines =>
+    new Lines(blobs.contents.get(version?.oid ?? '')?.toString('latin1'));
   const hasEdits =
     old?.oid !== now?.oid && [old, now].every((version) => !version || version.kind === 'text');
   return {

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { compareText, groupBy } from '../model/collections.ts';
 import { countLines } from '../model/diff/edits.ts';
-import { hunksOf, type Hunk, type Stretch } from '../model/diff/hunks.ts';
+import { excerptsOf, hunksOf, type Hunk, type KeptLines } from '../model/diff/hunks.ts';
 import { NexusError } from '../model/errors.ts';
 import { pathOf, type Version } from '../model/review/manifest.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
 import * as inputs from '../tasks/inputs.ts';
-import { decode } from './code.ts';
+import { decoderFor } from './code.ts';
 import { interdiff, type Difference } from './interdiff.ts';
 import { fileNamed } from './locating.ts';
 import { filesByPath } from './placing.ts';
@@ -109,7 +109,7 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
   const plans = chosen.map((file) => {
     const counts = countLines(file.edits);
     const collapsed = named.has(file) ? null : reasonToCollapse(file, counts.added + counts.removed);
-    const kept = (threadsByPath.get(pathOf(file)) ?? []).map(({ side, line, endLine }): Stretch => ({
+    const kept = (threadsByPath.get(pathOf(file)) ?? []).map(({ side, line, endLine }): KeptLines => ({
       side,
       at: line! - 1,
       end: endLine!,
@@ -136,10 +136,10 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
     const options = {
       context: input.context,
       kept,
-      onlyKept: collapsed !== null,
-      words: input.words,
-      decode,
+      words: input.words && !collapsed,
+      decode: decoderFor(comparison.before, comparison.after),
     };
+    const hunks = isShown ? hunksOf(comparison, options) : [];
     const viewed = own.has(path) && isViewed(review, own.get(path)!);
     return {
       path,
@@ -149,7 +149,7 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
       ...counts,
       collapsed,
       viewed,
-      hunks: isShown ? hunksOf(comparison, options) : [],
+      hunks: collapsed ? excerptsOf(hunks, options) : hunks,
     };
   });
   return { id: review.id, from: from?.number ?? null, to: to.number, files, threads };

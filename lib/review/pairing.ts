@@ -27,7 +27,14 @@ async function alike(
   if (earlier.length === 0 || later.length === 0) return [];
   await Promise.all([from.load(earlier.map((file) => file.new)), to.load(later.map((file) => file.new))]);
   const textsOf = (code: Code, { new: version }: RevisionFile): Set<string> =>
-    new Set(version!.kind === 'text' ? code.lines(version).map((line) => line.trim()) : [version!.oid]);
+    new Set(
+      version!.kind === 'text'
+        ? code
+            .lines(version)
+            .slice()
+            .map((line) => line.trim())
+        : [version!.oid],
+    );
   const [holders, sizes] = [new Map<string, RevisionFile[]>(), new Map<RevisionFile, number>()];
   for (const file of later) {
     const texts = textsOf(to, file);

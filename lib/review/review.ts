@@ -1,3 +1,4 @@
+import type { Lines } from '../model/diff/lines.ts';
 import { NexusError } from '../model/errors.ts';
 import type { Event } from '../model/event.ts';
 import { Registers } from '../model/registers.ts';
@@ -34,7 +35,7 @@ export class Review {
   readonly standing: Standing | undefined;
   readonly #stores: Stores;
   readonly #codes = new Map<string, Promise<Code>>();
-  readonly #lines = new Map<string, string[]>();
+  readonly #lines = new Map<string, Lines>();
   #threads: StoredThread[] | undefined;
   #lineages: Lineage[] | undefined;
   #findings: DecidedFinding[] | undefined;

@@ -190,8 +190,10 @@ export function score(cases, place) {
   };
 }
 
-export function followerOf(matching, { before, after }) {
-  for (const [file, lines] of before.entries()) matching.add(lines, after[file]);
+export function followerOf({ Matching, Lines }, { before, after }) {
+  const matching = new Matching();
+  for (const [file, lines] of before.entries())
+    matching.add(new Lines(lines.join('')), new Lines(after[file].join('')));
   matching.matchAcrossFiles();
   return (place) => matching.follow(place);
 }

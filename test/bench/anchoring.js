@@ -50,12 +50,15 @@ function hunkMapping(scratch, cases) {
 export async function benchmarkAnchoring({ scratch, judged, printTable }) {
   const outfile = join(scratch, 'matching.mjs');
   buildSync({
-    entryPoints: [join(ROOT, 'lib/model/anchors/matching.ts')],
+    stdin: {
+      contents: "export * from './anchors/matching.ts'; export * from './diff/lines.ts';",
+      resolveDir: join(ROOT, 'lib/model'),
+    },
     bundle: true,
     format: 'esm',
     outfile,
   });
-  const { Matching } = await import(pathToFileURL(outfile).href);
+  const model = await import(pathToFileURL(outfile).href);
   const corpora = [
     ['This project’s history', sourcesInHistory(ROOT)],
     ['Its dependencies', sourcesIn(join(ROOT, 'node_modules'))],
@@ -63,7 +66,7 @@ export async function benchmarkAnchoring({ scratch, judged, printTable }) {
   const rows = corpora.flatMap(([name, sources]) => {
     const cases = Array.from({ length: CASES }, (_, at) => editedCase(FIRST_SEED + at, sources));
     const [ours, baseline] = [
-      score(cases, (one) => followerOf(new Matching(), one)),
+      score(cases, (one) => followerOf(model, one)),
       score(cases, hunkMapping(scratch, cases)),
     ];
     const percent = (value) => `${value.toFixed(2)}%`;

@@ -5,14 +5,17 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { benchmarkAnchoring } from './anchoring.js';
 import { CASES, IMPORT_TARGET_S, MEMORY_TARGET_MB, REBUILD_TARGET_S } from './cases.js';
 import { answers, generate, writeBacklog, writeBeads } from './dataset.js';
 import { createRunner, median } from './measure.js';
 import { backlogPeer, taskwarriorPeer } from './peers.js';
+import { benchmarkReview } from './review.js';
 import { timeSharing } from './sharing.js';
 
 const { values: settings } = parseArgs({
   options: {
+    parts: { type: 'string', default: 'tasks,review,anchoring' },
     sizes: { type: 'string', default: '100,1000,10000,100000' },
     runs: { type: 'string', default: '21' },
     // Beyond this a peer takes minutes for each command.
@@ -263,7 +266,11 @@ try {
   console.log(
     `Node ${process.version}, ${runner.git(scratch, '--version').stdout.trim()}, ${cpus().length} × ${cpus()[0].model}; medians of ${RUNS} runs, and of ${PEER_RUNS} for peers\n`,
   );
-  for (const size of settings.sizes.split(',')) await benchmark(Number(size));
+  const parts = settings.parts.split(',');
+  for (const size of parts.includes('tasks') ? settings.sizes.split(',') : []) await benchmark(Number(size));
+  const bench = { runner, library, scratch, runs: RUNS, newStore, judged, printTable };
+  if (parts.includes('review')) await benchmarkReview(bench);
+  if (parts.includes('anchoring')) await benchmarkAnchoring(bench);
   console.log(
     misses.length === 0
       ? 'Every answer agreed, and every target was met.'

@@ -2,7 +2,7 @@
 import { groupBy } from '../../model/collections.ts';
 import type { DiffLine, Hunk } from '../../model/diff/hunks.ts';
 import { SYMLINK_MODE, type Version } from '../../model/review/manifest.ts';
-import { safeLine, safeText } from '../../model/safe-text.ts';
+import { safeLine, safePatch, safeText } from '../../model/safe-text.ts';
 import type { FileDiff, ReviewDiff } from '../../review/diff.ts';
 import type { Thread } from '../../review/threads.ts';
 import type { Screen } from '../screen.ts';
@@ -16,7 +16,7 @@ import { byteSize, counted } from './words.ts';
 /** How one kind of output writes the parts of a file. */
 interface Layout {
   heading(file: FileDiff): string[];
-  hunk(hunk: Hunk, position: number): string[];
+  hunk(hunk: Hunk): string;
   line(line: DiffLine): string;
   margin: string;
   width: number;
@@ -49,6 +49,7 @@ function remarksOn({ status, old, new: now, collapsed, viewed }: FileDiff): stri
 
 /** A line's text with its changed words marked, cut into rows of a width. */
 function rowsOf({ text, words = [] }: DiffLine, width: number, style: Style): string[] {
+  if (words.length === 0 && text.length <= width && /^[ -~]*$/.test(text)) return [text];
   const cuts = [0, ...words.flat(), text.length];
   const rows = [''];
   let room = width;
@@ -86,8 +87,7 @@ function terminalLayout({ style, columns }: Screen, file: FileDiff): Layout {
         `${style.bold(safeLine(file.path))}${size}  ${style.yellow(safeLine(remarksOn(file).join(' · ')))}`.trimEnd(),
       ];
     },
-    hunk: (_, position) =>
-      position > 0 ? [style.dim(`${'⋮'.padStart(digits)} ${'⋮'.padStart(digits)}`)] : [],
+    hunk: () => style.dim(`${'⋮'.padStart(digits)} ${'⋮'.padStart(digits)}`),
     line(line) {
       const sign = signOf(line);
       const paint = sign === '+' ? style.green : sign === '-' ? style.red : style.plain;
@@ -130,41 +130,44 @@ const PATCH_LAYOUT: Layout = {
       ...remarks.filter((remark) => remark !== 'viewed').map((remark) => `# ${remark}`),
     ];
   },
-  hunk: ({ oldStart, oldLines, newStart, newLines }) => [
+  hunk: ({ oldStart, oldLines, newStart, newLines }) =>
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-  ],
   line: (line) =>
-    `${signOf(line)}${safeText(line.text)}${line.end === 'crlf' ? '\r' : line.end ? '\n\\ No newline at end of file' : ''}`,
+    `${signOf(line)}${line.text}${line.end === 'crlf' ? '\r' : line.end ? '\n\\ No newline at end of file' : ''}`,
   margin: '# ',
   width: 2,
 };
 
-function fileLines(file: FileDiff, threads: Thread[], isInterdiff: boolean, screen: Screen): string[] {
+function fileText(file: FileDiff, threads: Thread[], isInterdiff: boolean, screen: Screen): string {
   const layout = screen.isTerminal ? terminalLayout(screen, file) : PATCH_LAYOUT;
-  const block = (thread: Thread, isBesideCode: boolean): string[] =>
+  const { margin, width } = layout;
+  const block = (thread: Thread, isBesideCode: boolean): string =>
     threadLines(thread, screen, {
-      ...layout,
+      margin,
+      width,
       isBesideCode,
       isBrief: thread.resolved || thread.state === 'dismissed',
-    });
+    }).join('\n');
+  // By the line that each follows, which on the old side counts downward.
   const pending = groupBy(threads, ({ side, endLine }) =>
-    endLine === null || (isInterdiff && side === 'old') ? '' : `${side}${endLine}`,
+    endLine === null || (isInterdiff && side === 'old') ? 0 : side === 'old' ? -endLine : endLine,
   );
   const body: string[] = [];
-  for (const [position, hunk] of file.hunks.entries()) {
-    body.push(...layout.hunk(hunk, position));
+  const addThreads = (key: number): void => {
+    for (const thread of pending.get(key)!) body.push(block(thread, true));
+    pending.delete(key);
+  };
+  for (const hunk of file.hunks) {
+    if (!screen.isTerminal || hunk !== file.hunks[0]) body.push(layout.hunk(hunk));
     for (const line of hunk.lines) {
       body.push(layout.line(line));
-      for (const key of pending.size > 0 ? [`old${line.old}`, `new${line.new}`] : []) {
-        for (const thread of pending.get(key) ?? []) body.push(...block(thread, true));
-        pending.delete(key);
-      }
+      if (line.old !== null && pending.has(-line.old)) addThreads(-line.old);
+      if (line.new !== null && pending.has(line.new)) addThreads(line.new);
     }
   }
-  return [
-    ...layout.heading(file),
-    ...[...pending.values()].flat().flatMap((thread) => block(thread, false)),
-  ].concat(body);
+  const apart = [...pending.values()].flat().map((thread) => block(thread, false));
+  const text = layout.heading(file).concat(apart, body).join('\n');
+  return screen.isTerminal ? text : safePatch(text);
 }
 
 function headline({ id, from, to, files }: ReviewDiff, { style }: Screen): string {
@@ -183,15 +186,12 @@ export function diffText(diff: ReviewDiff, screen: Screen): string {
   const threads = groupBy(diff.threads, ({ file }) => (paths.has(file) ? file : null));
   const margin = screen.isTerminal ? `${screen.style.blue('┃')} ` : '# ';
   return [
-    screen.isTerminal ? [headline(diff, screen)] : [],
-    ...(threads.get(null) ?? []).map((thread) =>
+    ...(screen.isTerminal ? [headline(diff, screen)] : []),
+    ...(threads.get(null) ?? []).flatMap((thread) =>
       threadLines(thread, screen, { margin, width: 2, isBrief: thread.resolved }),
     ),
-    ...diff.files.map((file) => fileLines(file, threads.get(file.path) ?? [], diff.from !== null, screen)),
-  ]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n');
+    ...diff.files.map((file) => fileText(file, threads.get(file.path) ?? [], diff.from !== null, screen)),
+  ].join('\n');
 }
 
 export function statText(diff: ReviewDiff, screen: Screen): string {

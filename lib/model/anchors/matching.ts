@@ -2,14 +2,17 @@
  * Finds which line of a later version each line of an earlier one has become. Lines match if only their indentation differs.
  * It takes the surest evidence first:
  *
+ * 0. Long stretches that have stayed as they were.
  * 1. Runs of several lines, around one that each version of the file has once.
  * 2. In each gap between matched lines, runs that the gap's edges support.
  * 3. Other runs in the file: moved blocks.
  * 4. Runs between the lines that any file has lost and those that any has gained.
  */
+import type { Lines } from '../diff/lines.ts';
 import { likeness, runsAmong, type Run, type Sides } from './runs.ts';
 import { settle } from './settle.ts';
 import { AMBIGUOUS, BORDER, FREE, Side, Tokens } from './side.ts';
+import { unchangedStretches } from './unchanged.ts';
 
 /** The score that a run needs with nothing around it: about one long line, or two short ones. */
 const STANDS_ALONE = 20;
@@ -30,11 +33,34 @@ export class Matching implements Sides {
   readonly new = new Side();
   readonly tokens = new Tokens();
 
+  readonly #oldFiles: Lines[] = [];
+
   /** Matches two versions of a file, and returns its number. */
-  add(before: readonly string[], after: readonly string[]): number {
-    const [olds, news] = [this.old.add(before, this.tokens), this.new.add(after, this.tokens)];
-    for (const end of [0, 1] as const)
-      [this.old.partners[olds[end]], this.new.partners[news[end]]] = [news[end], olds[end]];
+  add(before: Lines, after: Lines): number {
+    const { old, new: now, tokens } = this;
+    const addBorders = (oldNumber: number, newNumber: number): void => {
+      const [oldAt, newAt] = [old.addBorder(oldNumber), now.addBorder(newNumber)];
+      [old.partners[oldAt], now.partners[newAt]] = [newAt, oldAt];
+    };
+    this.#oldFiles.push(before);
+    old.starts.push(old.lines.length);
+    now.starts.push(now.lines.length);
+    addBorders(-1, -1);
+    let [oldNext, newNext] = [0, 0];
+    for (const stretch of [
+      ...unchangedStretches(before, after),
+      { old: before.length, new: after.length, length: 0 },
+    ]) {
+      old.addLines(before, oldNext, stretch.old, tokens);
+      now.addLines(after, newNext, stretch.new, tokens);
+      addBorders(stretch.old, stretch.new);
+      [oldNext, newNext] = [stretch.old + stretch.length, stretch.new + stretch.length];
+    }
+
+    const [olds, news] = [
+      [old.starts.at(-1)!, old.lines.length - 1] as const,
+      [now.starts.at(-1)!, now.lines.length - 1] as const,
+    ];
     const runs = (unique: boolean): Run[] =>
       runsAmong(this, this.old.freeBetween(...olds), this.new.freeBetween(...news), { unique });
     settle(
@@ -57,11 +83,14 @@ export class Matching implements Sides {
 
   /** Where an old line is now. */
   follow({ file, line }: LinePlace): LinePlace | undefined {
-    const at = this.old.starts[file]! + line;
-    const partner = this.old.partners[at] ?? FREE;
-    if (partner < 0 || this.old.tokens[at] === BORDER || this.#isLooseEnd(at)) return undefined;
-    const now = this.new.starts.findLastIndex((start) => start <= partner);
-    return { file: now, line: partner - this.new.starts[now]! };
+    const { old, new: now } = this;
+    const at = old.placeOf(file, line);
+    const partner = old.partners[at]!;
+    if (partner < 0 || line >= this.#oldFiles[file]!.length || this.#isLooseEnd(at)) return undefined;
+    return {
+      file: now.starts.findLastIndex((start) => start <= partner),
+      line: now.numbers[partner]! + line - old.numbers[at]!,
+    };
   }
 
   /**
@@ -69,20 +98,19 @@ export class Matching implements Sides {
    * Lines that were added among them become part of it.
    */
   followRange(file: number, first: number, last: number): (LinePlace & { last: number }) | undefined {
-    const start = this.old.starts[file]!;
     const places: LinePlace[] = [];
     for (let line = first; line <= last; line++) {
       const [place, previous] = [this.follow({ file, line }), places.at(-1)];
       const fits = place && (!previous || (place.file === previous.file && place.line > previous.line));
       if (fits) places.push(place);
-      else if (!this.old.isBlank(start + line)) return undefined;
+      else if (!/^\s+$/.test(this.#oldFiles[file]!.at(line))) return undefined;
     }
     const [top, bottom] = [places[0], places.at(-1)];
     if (!top || !bottom) return undefined;
-    const from = this.new.starts[top.file]!;
+    const [oldTop, oldBottom] = [this.old.placeOf(file, first), this.old.placeOf(file, last)];
     const hasStrangers = this.new.partners
-      .slice(from + top.line, from + bottom.line + 1)
-      .some((partner) => partner >= 0 && (partner < start + first || partner > start + last));
+      .slice(this.new.placeOf(top.file, top.line), this.new.placeOf(top.file, bottom.line) + 1)
+      .some((partner) => partner >= 0 && (partner < oldTop || partner > oldBottom));
     return hasStrangers ? undefined : { ...top, last: bottom.line };
   }
 

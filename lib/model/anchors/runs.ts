@@ -1,5 +1,5 @@
 import { addTo } from '../collections.ts';
-import { FREE, weigh, type Side, type Tokens } from './side.ts';
+import { BORDER, FREE, weigh, type Side, type Tokens } from './side.ts';
 
 /** The two sides of a matching. */
 export interface Sides {
@@ -22,6 +22,8 @@ export interface Run {
 /** Pairs of lines to start from, for each line that takes part. Past that, the commonest lines start no run. */
 const PAIRS_PER_LINE = 8;
 const FEWEST_PAIRS = 400;
+/** Of a line that a border stands for. */
+const USUAL_WEIGHT = 15;
 
 function placesByToken(side: Side, places: readonly number[]): Map<number, number[]> {
   const byToken = new Map<number, number[]>();
@@ -41,6 +43,14 @@ export function likeness({ old, new: now, tokens }: Sides, oldAt: number, newAt:
   return weigh(a.slice(0, head) + a.slice(a.length - tail)) / 2;
 }
 
+/** What the lines just past a run's end say for it. */
+function supportFrom(sides: Sides, oldAt: number, newAt: number): number {
+  const { tokens, partners, numbers } = sides.old;
+  if (tokens[oldAt] !== BORDER) return likeness(sides, oldAt, newAt);
+  const standsFor = numbers[oldAt]! < 0 ? 0 : (numbers[oldAt + 1] ?? 0) - numbers[oldAt]!;
+  return partners[oldAt] === newAt && standsFor > 0 ? standsFor * USUAL_WEIGHT : 0;
+}
+
 function runThrough(sides: Sides, oldAt: number, newAt: number): Run | undefined {
   const { old, new: now, tokens } = sides;
   const fits = (offset: number): boolean =>
@@ -52,7 +62,7 @@ function runThrough(sides: Sides, oldAt: number, newAt: number): Run | undefined
   while (fits(from - 1)) from--;
   for (to = from; fits(to); to++) weight += tokens.weightOf(old.tokens[oldAt + to]!);
   const support =
-    likeness(sides, oldAt + from - 1, newAt + from - 1) + likeness(sides, oldAt + to, newAt + to);
+    supportFrom(sides, oldAt + from - 1, newAt + from - 1) + supportFrom(sides, oldAt + to, newAt + to);
   return { old: oldAt + from, new: newAt + from, length: to - from, weight, support };
 }
 

@@ -34,7 +34,9 @@ class Settlement {
     }
     const support = freeWeight === run.weight ? run.support : 0;
     // If other runs have most of it, it is a copy, and its remainder was rewritten or removed in the original.
-    const isCopy = run.weight - freeWeight > Math.max(freeWeight, HEAVIEST_OVERLAP);
+    const isCopy =
+      run.weight - freeWeight > Math.max(freeWeight, HEAVIEST_OVERLAP) &&
+      freeWeight + run.support < 2 * needed;
     if (first < 0 || isCopy || freeWeight + support < needed) {
       this.#raiseDoubts(run);
       return false;

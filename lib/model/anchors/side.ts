@@ -1,8 +1,10 @@
+import type { Lines } from '../diff/lines.ts';
+
 /** A line has no partner yet, or has several that are equally likely and so gets none. */
 export const FREE = -1;
 export const AMBIGUOUS = -2;
 
-/** The token of the line that stands before and after each file. No real line has it. */
+/** The token of what stands before and after each file, and for lines that are known to be unchanged. No real line has it. */
 export const BORDER = 0;
 
 const HEAVIEST_LINE = 20;
@@ -45,25 +47,42 @@ export function weigh(text: string): number {
   return weight;
 }
 
-/** The old or the new lines of several files, end to end, with a border line around each file. */
+/** The old or the new lines of several files, end to end, with a border around each file. */
 export class Side {
   readonly lines: string[] = [];
   readonly tokens: number[] = [];
   /** Each line's place on the other side. */
   readonly partners: number[] = [];
-  /** The place of each file's first line. */
+  /** Each line's number in its file. */
+  readonly numbers: number[] = [];
+  /** The place of the border before each file. */
   readonly starts: number[] = [];
 
-  /** Returns the places of the file's two borders. */
-  add(lines: readonly string[], tokens: Tokens): [first: number, last: number] {
-    const first = this.#push('', BORDER);
-    this.starts.push(first + 1);
-    for (const line of lines) this.#push(line, tokens.numberOf(line));
-    return [first, this.#push('', BORDER)];
+  addLines(file: Lines, from: number, to: number, tokens: Tokens): void {
+    for (let number = from; number < to; number++) {
+      const line = file.at(number);
+      this.#push(line, tokens.numberOf(line), number);
+    }
+  }
+
+  /** Adds a border that stands for the lines from `number` up to the next that is added, and returns its place. */
+  addBorder(number: number): number {
+    return this.#push('', BORDER, number);
+  }
+
+  /** The place of a line, or of the border that stands for it. */
+  placeOf(file: number, number: number): number {
+    let [low, high] = [this.starts[file]!, this.starts[file + 1] ?? this.numbers.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (this.numbers[middle]! <= number) low = middle;
+      else high = middle;
+    }
+    return low;
   }
 
   isBlank(at: number): boolean {
-    return this.lines[at]?.trim() === '';
+    return this.lines[at]!.trim() === '';
   }
 
   /** The nearest line, from a place upward, that has a partner. */
@@ -95,7 +114,8 @@ export class Side {
     return indent * 2 + (CLOSER.test(text) ? 20 : 0) + (this.isBlank(at - 1) ? 0 : this.isBlank(at) ? 1 : 3);
   }
 
-  #push(line: string, token: number): number {
+  #push(line: string, token: number, number: number): number {
+    this.numbers.push(number);
     this.lines.push(line);
     this.tokens.push(token);
     return this.partners.push(FREE) - 1;

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { longStretches, type Lines } from './lines.ts';
 
 /** Lines `oldAt` up to `oldEnd`, counted from 0, became lines `newAt` up to `newEnd`. */
 export type Edit = [oldAt: number, oldEnd: number, newAt: number, newEnd: number];
@@ -6,10 +7,8 @@ export type Edit = [oldAt: number, oldEnd: number, newAt: number, newEnd: number
 /** A stretch that differs by more lines than this counts as rewritten. Unlike a timeout, it gives every machine one answer. */
 const LONGEST_SEARCH = 400;
 
-/** The lines of a text, each with its line end, so that a change of only that shows too. */
-export function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
+/** So many lines alike are taken to be unchanged without a look at the rest. */
+const SURE_STRETCH = 16;
 
 /** Adds an edit to a list in order, joined with the last if they touch. */
 export function addEdit(edits: Edit[], edit: Edit): void {
@@ -60,7 +59,7 @@ function pinsIn(before: readonly string[], after: readonly string[], span: Edit)
 }
 
 /** The edits between two short sequences, or undefined if it takes more than `most` insertions and removals. */
-export function shortestEdits(before: string[], after: string[], most: number): Edit[] | undefined {
+function shortestEdits(before: string[], after: string[], most: number): Edit[] | undefined {
   const parts = diffArrays(before, after, { maxEditLength: most });
   if (!parts) return undefined;
   const edits: Edit[] = [];
@@ -73,8 +72,8 @@ export function shortestEdits(before: string[], after: string[], most: number): 
   return edits;
 }
 
-/** Compares two files. The diff library's time grows with the square of the difference, so it gets only the stretches between pins. */
-export function diffLines(before: readonly string[], after: readonly string[]): Edit[] {
+/** The diff library's time grows with the square of the difference, so it gets only the stretches between pins. */
+function editsBetween(before: readonly string[], after: readonly string[]): Edit[] {
   const whole = withoutCommonEnds(before, after, [0, before.length, 0, after.length]);
   const edits: Edit[] = [];
   let [nextOld, nextNew] = [whole[0], whole[2]];
@@ -88,6 +87,26 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
     const inner = removed.some((line) => isAdded.has(line)) && shortestEdits(removed, added, LONGEST_SEARCH);
     if (!inner) edits.push(span);
     else for (const [a, b, c, d] of inner) edits.push([oldAt + a, oldAt + b, newAt + c, newAt + d]);
+  }
+  return edits;
+}
+
+export function diffLines(before: Lines, after: Lines): Edit[] {
+  const edits: Edit[] = [];
+  let [oldAt, newAt] = [0, 0];
+  for (const stretch of [
+    ...longStretches(before, after, SURE_STRETCH),
+    { old: before.length, new: after.length, length: 0 },
+  ]) {
+    if (oldAt < stretch.old && newAt < stretch.new) {
+      for (const [a, b, c, d] of editsBetween(
+        before.slice(oldAt, stretch.old),
+        after.slice(newAt, stretch.new),
+      ))
+        edits.push([oldAt + a, oldAt + b, newAt + c, newAt + d]);
+    } else if (oldAt < stretch.old || newAt < stretch.new)
+      edits.push([oldAt, stretch.old, newAt, stretch.new]);
+    [oldAt, newAt] = [stretch.old + stretch.length, stretch.new + stretch.length];
   }
   return edits;
 }

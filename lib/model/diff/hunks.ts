@@ -1,4 +1,5 @@
 import type { Edit } from './edits.ts';
+import type { Lines } from './lines.ts';
 import { changedWords, type Span } from './words.ts';
 
 export interface DiffLine {
@@ -21,13 +22,13 @@ export interface Hunk {
 }
 
 export interface Comparison {
-  before: readonly string[];
-  after: readonly string[];
+  before: Lines;
+  after: Lines;
   edits: readonly Edit[];
 }
 
 /** Lines `at` up to `end` of one side, counted from 0. */
-export interface Stretch {
+export interface KeptLines {
   side: 'old' | 'new';
   at: number;
   end: number;
@@ -36,104 +37,114 @@ export interface Stretch {
 export interface HunkOptions {
   context: number;
   /** Lines to show even where nothing changed, as they carry a comment. */
-  kept: readonly Stretch[];
-  /** Leaves out the changes that are not near a kept line. */
-  onlyKept: boolean;
+  kept: readonly KeptLines[];
   words: boolean;
   /** Turns a line as it was compared into text. */
   decode: (line: string) => string;
 }
 
-/** Every line of both files in the order of a unified diff, as its place on each side; -1 where it has none. */
-function rowsOf({ before, after, edits }: Comparison): Record<Stretch['side'], number[]> {
-  const rows: Record<Stretch['side'], number[]> = { old: [], new: [] };
-  const add = (oldAt: number, newAt: number): void => {
-    rows.old.push(oldAt);
-    rows.new.push(newAt);
-  };
-  let [nextOld, nextNew] = [0, 0];
-  for (const [oldAt, oldEnd, , newEnd] of [
-    ...edits,
-    [before.length, before.length, 0, after.length] as const,
-  ]) {
-    while (nextOld < Math.min(oldAt, before.length) && nextNew < after.length) add(nextOld++, nextNew++);
-    while (nextOld < Math.min(oldEnd, before.length)) add(nextOld++, -1);
-    while (nextNew < Math.min(newEnd, after.length)) add(-1, nextNew++);
-  }
-  return rows;
+function lineOf(raw: string, old: number | null, now: number | null): DiffLine {
+  if (raw.charCodeAt(raw.length - 1) !== 10) return { old, new: now, text: raw, end: 'none' };
+  if (raw.charCodeAt(raw.length - 2) === 13) return { old, new: now, text: raw.slice(0, -2), end: 'crlf' };
+  return { old, new: now, text: raw.slice(0, -1) };
 }
 
-function lineOf(raw: string, oldAt: number, newAt: number): DiffLine {
-  const endLength = raw.endsWith('\r\n') ? 2 : raw.endsWith('\n') ? 1 : 0;
-  const line: DiffLine = {
-    old: oldAt < 0 ? null : oldAt + 1,
-    new: newAt < 0 ? null : newAt + 1,
-    text: raw.slice(0, raw.length - endLength),
+/** The same lines on both sides, grown to take in any edit that they reach into. */
+function spanOf({ side, at, end }: KeptLines, edits: readonly Edit[]): Edit {
+  const [own, other] = side === 'old' ? ([0, 2] as const) : ([2, 0] as const);
+  const edgeOf = (line: number, edge: 0 | 1): [here: number, there: number] => {
+    const edit = edits.findLast((one) => one[own] <= line) ?? [0, 0, 0, 0];
+    const past = line - edit[own + 1]!;
+    return past < 0
+      ? [edit[own + edge]!, edit[other + edge]!]
+      : [line + edge, edit[other + 1]! + past + edge];
   };
-  if (endLength !== 1) line.end = endLength === 0 ? 'none' : 'crlf';
-  return line;
+  const [first, last] = [edgeOf(at, 0), edgeOf(end - 1, 1)];
+  return side === 'old' ? [first[0], last[0], first[1], last[1]] : [first[1], last[1], first[0], last[0]];
 }
 
-/** Pairs each run of removed lines with the added lines after it, in order, and marks the words that differ. */
-function markWords(lines: DiffLine[]): void {
-  const removed: DiffLine[] = [];
-  let paired = 0;
-  for (const line of lines) {
-    if (line.old !== null && (line.new !== null || paired > 0)) removed.length = paired = 0;
-    if (line.new === null) removed.push(line);
-    if (line.old !== null) continue;
-    const earlier = removed[paired++];
-    const words = earlier && changedWords(earlier.text, line.text);
-    if (words) [earlier.words, line.words] = words;
+/** The parts of both files to show, in order: the wanted spans, each with its context. */
+function windowsOf({ before, after, edits }: Comparison, { context, kept }: HunkOptions): Edit[] {
+  const spans =
+    kept.length === 0
+      ? edits
+      : [...edits, ...kept.map((lines) => spanOf(lines, edits))].toSorted(
+          (a, b) => a[0] - b[0] || a[2] - b[2],
+        );
+  const windows: Edit[] = [];
+  for (const span of spans) {
+    const above = Math.min(context, span[0], span[2]);
+    const below = Math.min(context, before.length - span[1], after.length - span[3]);
+    const last = windows.at(-1);
+    if (last && span[0] - above <= last[1]) {
+      last[1] = Math.max(last[1], span[1] + below);
+      last[3] = Math.max(last[3], span[3] + below);
+    } else windows.push([span[0] - above, span[1] + below, span[2] - above, span[3] + below]);
   }
+  return windows;
 }
 
 /** Groups the changed and the kept lines, each with its context. */
 export function hunksOf(comparison: Comparison, options: HunkOptions): Hunk[] {
-  const { context, kept, onlyKept, decode } = options;
-  const rows = rowsOf(comparison);
-  const isKept = {
-    old: new Uint8Array(comparison.before.length),
-    new: new Uint8Array(comparison.after.length),
-  };
-  for (const { side, at, end } of kept) isKept[side].fill(1, at, end);
-
-  const spans: Span[] = [];
-  for (let row = 0; row < rows.old.length; row++) {
-    const oldAt = rows.old[row]!;
-    const newAt = rows.new[row]!;
-    const isChanged = oldAt < 0 || newAt < 0;
-    if (!((isChanged && !onlyKept) || (oldAt >= 0 && isKept.old[oldAt]) || (newAt >= 0 && isKept.new[newAt])))
-      continue;
-    const last = spans.at(-1);
-    if (last && row - context <= last[1]) last[1] = row + context + 1;
-    else spans.push([Math.max(0, row - context), row + context + 1]);
-  }
-
-  let [row, oldCount, newCount] = [0, 0, 0];
-  const advanceTo = (end: number): void => {
-    for (; row < Math.min(end, rows.old.length); row++) {
-      if (rows.old[row]! >= 0) oldCount++;
-      if (rows.new[row]! >= 0) newCount++;
+  const { before, after, edits } = comparison;
+  const { decode, words } = options;
+  let next = 0;
+  return windowsOf(comparison, options).map((window) => {
+    const lines: DiffLine[] = [];
+    let oldAt = window[0];
+    let newAt = window[2];
+    const passTo = (end: number): void => {
+      while (newAt < Math.min(end, after.length))
+        lines.push(lineOf(decode(after.at(newAt)), ++oldAt, ++newAt));
+    };
+    for (let edit = edits[next]; edit && edit[0] <= window[1]; edit = edits[++next]) {
+      passTo(edit[2]);
+      const firstRemoved = lines.length;
+      while (oldAt < Math.min(edit[1], before.length))
+        lines.push(lineOf(decode(before.at(oldAt)), ++oldAt, null));
+      const firstAdded = lines.length;
+      while (newAt < Math.min(edit[3], after.length))
+        lines.push(lineOf(decode(after.at(newAt)), null, ++newAt));
+      // Each removed line is paired with the added one in the same position.
+      for (let at = 0; words && firstRemoved + at < firstAdded && firstAdded + at < lines.length; at++) {
+        const spans = changedWords(lines[firstRemoved + at]!.text, lines[firstAdded + at]!.text);
+        if (spans) lines[firstRemoved + at]!.words = spans[0];
+        if (spans) lines[firstAdded + at]!.words = spans[1];
+      }
     }
-  };
-  return spans.map(([from, to]) => {
-    advanceTo(from);
-    const [oldAbove, newAbove] = [oldCount, newCount];
-    advanceTo(to);
-    const lines = rows.old.slice(from, to).map((oldAt, offset) => {
-      const newAt = rows.new[from + offset]!;
-      return lineOf(decode(newAt < 0 ? comparison.before[oldAt]! : comparison.after[newAt]!), oldAt, newAt);
-    });
-    if (options.words) markWords(lines);
-    const [oldLines, newLines] = [oldCount - oldAbove, newCount - newAbove];
+    passTo(window[3]);
+    const oldLines = oldAt - window[0];
+    const newLines = newAt - window[2];
     // As in git, a side with no lines names the line above.
     return {
-      oldStart: oldAbove + Math.min(oldLines, 1),
+      oldStart: window[0] + Math.min(oldLines, 1),
       oldLines,
-      newStart: newAbove + Math.min(newLines, 1),
+      newStart: window[2] + Math.min(newLines, 1),
       newLines,
       lines,
     };
+  });
+}
+
+/** Of a file that is too large to show, only the kept lines and their context. */
+export function excerptsOf(hunks: readonly Hunk[], { kept, context }: HunkOptions): Hunk[] {
+  return hunks.flatMap(({ lines, oldStart, newStart }) => {
+    const spans: Span[] = [];
+    for (const [row, line] of lines.entries()) {
+      if (!kept.some(({ side, at, end }) => (line[side] ?? 0) > at && line[side]! <= end)) continue;
+      if (spans.length > 0 && row - context <= spans.at(-1)![1]) spans.at(-1)![1] = row + context + 1;
+      else spans.push([Math.max(0, row - context), row + context + 1]);
+    }
+    return spans.map(([from, to]): Hunk => {
+      const shown = lines.slice(from, to);
+      const [olds, news] = [shown.flatMap((line) => line.old ?? []), shown.flatMap((line) => line.new ?? [])];
+      return {
+        oldStart: olds[0] ?? oldStart,
+        oldLines: olds.length,
+        newStart: news[0] ?? newStart,
+        newLines: news.length,
+        lines: shown,
+      };
+    });
   });
 }

@@ -1,20 +1,26 @@
-import { shortestEdits } from './edits.ts';
-
 /** From one offset in a line's text up to another. */
 export type Span = [from: number, to: number];
 
 const LONGEST_LINE = 1000;
-const LONGEST_SEARCH = 24;
-/** A word, a run of spaces, or any other one character. Scripts without spaces go a character at a time. */
-const TOKEN = /[\w\u00c0-\u1fff]+|\s+|[^]/gu;
+const WORD = /[\w\u00c0-\u1fff]{2,}/g;
 
-function offsetsOf(tokens: readonly string[]): number[] {
-  const offsets = [0];
-  for (const token of tokens) offsets.push(offsets.at(-1)! + token.length);
-  return offsets;
+/** Whether a cut before this offset would part a word or a surrogate pair. Scripts without spaces part anywhere. */
+function isInsideWord(text: string, at: number): boolean {
+  const code = text.charCodeAt(at);
+  return (code >= 0xdc00 && code <= 0xdfff) || (isLetter(code) && isLetter(text.charCodeAt(at - 1)));
 }
 
-/** Adds a span, joined with the last if only a character or two part them. */
+function isLetter(code: number): boolean {
+  const lower = code | 0x20;
+  return (
+    (lower >= 0x61 && lower <= 0x7a) ||
+    (code >= 0x30 && code <= 0x39) ||
+    code === 0x5f ||
+    (code >= 0xc0 && code <= 0x1fff)
+  );
+}
+
+/** Adds a span, joined with the last if only one character parts them. */
 function addSpan(spans: Span[], from: number, to: number): void {
   const last = spans.at(-1);
   if (from === to) return;
@@ -22,31 +28,49 @@ function addSpan(spans: Span[], from: number, to: number): void {
   else spans.push([from, to]);
 }
 
-const lengthOf = (spans: Span[]): number => spans.reduce((sum, [from, to]) => sum + to - from, 0);
+/** Drops what two texts start and end with, then parts them at the longest word that both have, and goes on with the halves. */
+function compare(before: string, after: string, oldAt: number, newAt: number, spans: [Span[], Span[]]): void {
+  const shorter = Math.min(before.length, after.length);
+  let head = 0;
+  let tail = 0;
+  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
+  while (head > 0 && (isInsideWord(before, head) || isInsideWord(after, head))) head--;
+  while (
+    head + tail < shorter &&
+    before.charCodeAt(before.length - 1 - tail) === after.charCodeAt(after.length - 1 - tail)
+  )
+    tail++;
+  while (tail > 0 && (isInsideWord(before, before.length - tail) || isInsideWord(after, after.length - tail)))
+    tail--;
+  const old = before.slice(head, before.length - tail);
+  const now = after.slice(head, after.length - tail);
 
-/** The words that differ between two versions of a line; undefined if so many do that marking them would not help. */
+  let [length, inOld, inNew] = [0, 0, 0];
+  for (let found = now === '' ? null : WORD.exec(old); found; found = WORD.exec(old)) {
+    const at = found[0].length > length ? now.indexOf(found[0]) : -1;
+    if (at >= 0 && !isInsideWord(now, at) && !isInsideWord(now, at + found[0].length))
+      [length, inOld, inNew] = [found[0].length, found.index, at];
+  }
+  if (length === 0) {
+    addSpan(spans[0], oldAt + head, oldAt + head + old.length);
+    addSpan(spans[1], newAt + head, newAt + head + now.length);
+    return;
+  }
+  compare(old.slice(0, inOld), now.slice(0, inNew), oldAt + head, newAt + head, spans);
+  compare(old.slice(inOld), now.slice(inNew), oldAt + head + inOld, newAt + head + inNew, spans);
+}
+
+function isMostlyNew(spans: Span[], line: string): boolean {
+  return spans.reduce((sum, span) => sum + span[1] - span[0], 0) > 0.6 * line.trim().length;
+}
+
+/**
+ * The words that differ between two versions of a line; undefined if so many do that marking them would not help.
+ * The diff library takes ten times as long, which a review of thousands of lines cannot afford.
+ */
 export function changedWords(before: string, after: string): [removed: Span[], added: Span[]] | undefined {
   if (before.length > LONGEST_LINE || after.length > LONGEST_LINE) return undefined;
-  const [old, now] = [before.match(TOKEN) ?? [], after.match(TOKEN) ?? []];
-  const shorter = Math.min(old.length, now.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && old[head] === now[head]) head++;
-  while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-
-  const [oldMiddle, newMiddle] = [old.slice(head, old.length - tail), now.slice(head, now.length - tail)];
-  // The search is dear, and finds nothing worth showing unless the middles have most of their words in common.
-  const words = oldMiddle.filter((token) => token.length > 1);
-  const isWorthSearching = words.filter((word) => newMiddle.includes(word)).length * 2 > words.length;
-  const edits = (isWorthSearching && shortestEdits(oldMiddle, newMiddle, LONGEST_SEARCH)) || [
-    [0, oldMiddle.length, 0, newMiddle.length],
-  ];
-
-  const [oldOffsets, newOffsets] = [offsetsOf(old), offsetsOf(now)];
-  const [removed, added]: [Span[], Span[]] = [[], []];
-  for (const [oldAt, oldEnd, newAt, newEnd] of edits) {
-    addSpan(removed, oldOffsets[head + oldAt]!, oldOffsets[head + oldEnd]!);
-    addSpan(added, newOffsets[head + newAt]!, newOffsets[head + newEnd]!);
-  }
-  const isMostlyNew = (spans: Span[], line: string): boolean => lengthOf(spans) > 0.6 * line.trim().length;
-  return isMostlyNew(removed, before) && isMostlyNew(added, after) ? undefined : [removed, added];
+  const spans: [Span[], Span[]] = [[], []];
+  compare(before, after, 0, 0, spans);
+  return isMostlyNew(spans[0], before) && isMostlyNew(spans[1], after) ? undefined : spans;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { replaceFile, statIfPresent } from '../../git/files.ts';
 import { Matching } from '../../model/anchors/matching.ts';
-import { linesOf } from '../../model/diff/edits.ts';
+import { Lines } from '../../model/diff/lines.ts';
 import { NexusError } from '../../model/errors.ts';
 import { CLI_ONLY, defineOperation } from '../../store/operation.ts';
 import { encode } from '../code.ts';
@@ -51,10 +51,10 @@ function fitted(
   suggestion: string[],
   written: readonly string[],
   found: readonly string[],
-  file: readonly string[],
+  file: Lines,
 ): string[] {
   const [was, now] = [indentOf(written), indentOf(found)];
-  const end = (found.find((line) => line.endsWith('\n')) ?? file[0])?.endsWith('\r\n') ? '\r\n' : '\n';
+  const end = (found.find((line) => line.endsWith('\n')) ?? file.at(0)).endsWith('\r\n') ? '\r\n' : '\n';
   return suggestion.map(encode).map((line, at) => {
     const text = line !== '' && line.startsWith(was) ? now + line.slice(was.length) : line;
     return at === suggestion.length - 1 && !found.at(-1)!.endsWith('\n') ? text : text + end;
@@ -92,7 +92,7 @@ async function applyIn(review: Review, typed: string): Promise<Applied> {
   await code.load([version]);
 
   const file = fileInWorkingTree(review, path);
-  const lines = linesOf(readFileSync(file, 'latin1'));
+  const lines = new Lines(readFileSync(file, 'latin1'));
   const matching = new Matching();
   const now = matching.followRange(matching.add(code.lines(version), lines), line - 1, endLine - 1);
   const found = now ? lines.slice(now.line, now.last + 1) : [];
@@ -105,10 +105,10 @@ async function applyIn(review: Review, typed: string): Promise<Applied> {
     (_, above) => now.line - above,
   );
   const present = starts.find(
-    (start) => start >= 0 && lines.slice(start, start + replacement.length).join('') === replacement.join(''),
+    (start) => start >= 0 && lines.between(start, start + replacement.length) === replacement.join(''),
   );
   if (present === undefined) {
-    const content = [...lines.slice(0, now.line), ...replacement, ...lines.slice(now.last + 1)].join('');
+    const content = lines.between(0, now.line) + replacement.join('') + lines.between(now.last + 1);
     replaceFile(file, Buffer.from(content, 'latin1'), { mode: statSync(file).mode & 0o7777 });
   }
   return { thread: id, file: path, line: (present ?? now.line) + 1, changed: present === undefined };
