@@ -94,7 +94,7 @@ async function launchable(options) {
     ...shared,
     format: 'cjs',
     write: false,
-    minify: !process.env.NOMIN,
+    minify: true,
     supported: { 'dynamic-import': false },
     logOverride: { 'import-is-undefined': 'silent' },
     define: {

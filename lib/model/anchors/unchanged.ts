@@ -18,16 +18,28 @@ function isRepeated(file: Lines, from: number, length: number): boolean {
   });
 }
 
+function innerStretches(before: Lines, after: Lines): Stretch[] {
+  return longStretches(before, after, SHORTEST).map((stretch) => ({
+    old: stretch.old + MARGIN,
+    new: stretch.new + MARGIN,
+    length: stretch.length - 2 * MARGIN,
+  }));
+}
+
+function isSure(before: Lines, after: Lines, stretch: Stretch): boolean {
+  return !isRepeated(before, stretch.old, stretch.length) && !isRepeated(after, stretch.new, stretch.length);
+}
+
 /** The stretches that have surely stayed as they were. They are most of a file, and need no matching line by line. */
 export function unchangedStretches(before: Lines, after: Lines): Stretch[] {
-  return longStretches(before, after, SHORTEST)
-    .map((stretch) => ({
-      old: stretch.old + MARGIN,
-      new: stretch.new + MARGIN,
-      length: stretch.length - 2 * MARGIN,
-    }))
-    .filter(
-      (stretch) =>
-        !isRepeated(before, stretch.old, stretch.length) && !isRepeated(after, stretch.new, stretch.length),
-    );
+  return innerStretches(before, after).filter((stretch) => isSure(before, after, stretch));
+}
+
+/** Makes a function that says how far some lines have shifted, if they lie in such a stretch. */
+export function shiftsIn(before: Lines, after: Lines): (first: number, last: number) => number | undefined {
+  const stretches = innerStretches(before, after);
+  return (first, last) => {
+    const stretch = stretches.find(({ old, length }) => old <= first && last < old + length);
+    return stretch && isSure(before, after, stretch) ? stretch.new - stretch.old : undefined;
+  };
 }
