@@ -60,10 +60,10 @@ export async function benchmarkAnchoring({ scratch, judged, printTable }) {
   });
   const model = await import(pathToFileURL(outfile).href);
   const corpora = [
-    ['This project’s history', sourcesInHistory(ROOT)],
-    ['Its dependencies', sourcesIn(join(ROOT, 'node_modules'))],
+    { name: 'This project’s history', sources: sourcesInHistory(ROOT) },
+    { name: 'Its dependencies', sources: sourcesIn(join(ROOT, 'node_modules')) },
   ];
-  const rows = corpora.flatMap(([name, sources]) => {
+  const rows = corpora.flatMap(({ name, sources }) => {
     const cases = Array.from({ length: CASES }, (_, at) => editedCase(FIRST_SEED + at, sources));
     const [ours, baseline] = [
       score(cases, (one) => followerOf(model, one)),

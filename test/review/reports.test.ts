@@ -23,9 +23,11 @@ function block(fields) {
   const all = fields.resolved
     ? fields
     : { severity: 'must', category: 'correctness', why: 'It is wrong.', effect: 'It breaks.', ...fields };
-  return ['```nexus-finding', ...Object.entries(all).map(([name, value]) => `${name}: ${value}`), '```'].join(
-    '\n',
-  );
+  return [
+    '```nexus-finding',
+    ...Object.entries(all).map(([name, value]) => `${name}: ${String(value)}`),
+    '```',
+  ].join('\n');
 }
 
 const submit = (context, ...findings) =>

@@ -105,10 +105,7 @@ it('holds a whole review in two clones, with the CLI and plain git, and it reads
 it('keeps the revisions, reports and checks that two clones make at once', async () => {
   const { ada, bob } = await team();
   bob.git('checkout', '--quiet', '-b', 'other');
-  for (const [clone, name] of [
-    [ada, 'ada'],
-    [bob, 'bob'],
-  ]) {
+  for (const [name, clone] of Object.entries({ ada, bob })) {
     await revise(clone, { [`${name}.js`]: `${name}();\n` });
     await comment(clone, `${name}.js`, 1);
     await nexus.submitReport(clone.context, {

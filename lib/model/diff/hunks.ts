@@ -106,7 +106,8 @@ export function hunksOf(comparison: Comparison, options: HunkOptions): Hunk[] {
       while (newAt < Math.min(edit[3], after.length))
         lines.push(lineOf(decode(after.at(newAt)), null, ++newAt));
       // Each removed line is paired with the added one in the same position.
-      for (let at = 0; words && firstRemoved + at < firstAdded && firstAdded + at < lines.length; at++) {
+      const pairs = words ? Math.min(firstAdded - firstRemoved, lines.length - firstAdded) : 0;
+      for (let at = 0; at < pairs; at++) {
         const spans = changedWords(lines[firstRemoved + at]!.text, lines[firstAdded + at]!.text);
         if (spans) lines[firstRemoved + at]!.words = spans[0];
         if (spans) lines[firstAdded + at]!.words = spans[1];

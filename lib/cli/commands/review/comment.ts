@@ -21,10 +21,10 @@ import {
   type Options,
   type Output,
 } from '../../command.ts';
-import { idAnd, readInput } from '../../input.ts';
+import { contentOf, idAnd, readInput } from '../../input.ts';
 import { usageError } from '../../parse.ts';
 import { threadsOutput } from '../../render/threads.ts';
-import { BODY_OPTIONS, bodyOf, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
+import { BODY_OPTIONS, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
 
 const WRITING_OPTIONS = {
   ...BODY_OPTIONS,
@@ -50,7 +50,7 @@ async function written(
   const { context, options, screen } = call;
   const file = options['suggest-file'];
   const suggestion = file === undefined ? options.suggest : await readInput(context, file, LIMITS.fileBytes);
-  const text = await bodyOf(`review comment ${name}`, call);
+  const text = await contentOf(`review comment ${name}`, call);
   const thread =
     (text ?? suggestion) !== undefined || !screen.canEdit
       ? await save({ text, ...(suggestion !== undefined && { suggestion }) })

@@ -1,10 +1,10 @@
 import { VERDICTS } from '../../../model/review/log.ts';
 import { giveVerdict } from '../../../review/verdict.ts';
 import { defineCommand } from '../../command.ts';
-import { idAnd } from '../../input.ts';
+import { contentOf, idAnd } from '../../input.ts';
 import { reviewRow, stateText } from '../../render/standing.ts';
 import { counted } from '../../render/words.ts';
-import { BODY_OPTIONS, bodyOf, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
+import { BODY_OPTIONS, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
 
 const VERBS: Record<string, string> = {
   approve: 'Approved',
@@ -36,7 +36,7 @@ export const verdict = defineCommand({
     const judged = await giveVerdict.invoke(context, {
       id,
       verdict: name,
-      text: await bodyOf('review verdict', call),
+      text: await contentOf('review verdict', call),
       revision: options.revision,
     });
     const drafts = judged.published > 0 ? `, with ${counted(judged.published, 'comment')}` : '';
