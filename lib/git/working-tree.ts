@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { statIfPresent } from './files.ts';
-import { git } from './process.ts';
+import { git, gitFailed, tryGit } from './process.ts';
 import type { Repository } from './repository.ts';
 
 /**
@@ -44,7 +44,13 @@ export async function withWorkingTree<T>(
     const settings = ['core.splitIndex=false', 'core.safecrlf=false', 'core.compression=0'].flatMap(
       (setting) => ['-c', setting],
     );
-    git(scratch, [...settings, 'add', '--all']);
+    const add = [...settings, 'add', '--all', '--ignore-errors'];
+    const { ok, stderr } = tryGit(scratch, add, { env: { LC_ALL: 'C' } });
+    // A repository inside this one that has no commit yet is nothing to review.
+    const errors = stderr
+      .match(/^(error|fatal): .*/gm)
+      ?.filter((line) => !/does not have a commit checked out|unable to index file '.*\/'/.test(line));
+    if (!ok && errors?.length !== 0) throw gitFailed(add, stderr);
     return await use(scratch, git(scratch, [...settings, 'write-tree']));
   } finally {
     rmSync(folder, { recursive: true, force: true });

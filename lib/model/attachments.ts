@@ -1,7 +1,7 @@
 import { compareText } from './collections.ts';
 import { isTime } from './event.ts';
 import { isObjectId } from './ids.ts';
-import { asCount, asText } from './json.ts';
+import { asCount, asText, isObject, type Json } from './json.ts';
 import type { Registers } from './registers.ts';
 
 export type Attachment = {
@@ -57,14 +57,33 @@ export function faultOfPath(path: string): string | undefined {
   return bytes(path) > LONGEST_PATH ? `is longer than ${LONGEST_PATH} bytes` : undefined;
 }
 
+/** The path of a file that lost its own to another, which a clone added at the same time. */
+export function displacedPath(path: string, oid: string): string {
+  return path.replace(/(\.[^./]+)?$/, `~${oid.slice(0, 7)}$1`);
+}
+
+function asAttachment(path: string, value: Json | undefined): Attachment[] {
+  const { oid, size, author, time } = isObject(value) ? value : {};
+  return isObjectId(oid) && isTime(time)
+    ? [{ path, size: asCount(size) ?? 0, oid, author: asText(author) ?? '', time }]
+    : [];
+}
+
 /** In order of path. One whose path is unsafe counts as absent. */
 export function foldAttachments(registers: Registers): Attachment[] {
-  const attachments = registers
+  const byPath = new Map<string, Attachment>();
+  for (const [path, value] of registers
     .records('attachment')
-    .flatMap(([path, { oid, size, author, time }]): Attachment[] =>
-      isObjectId(oid) && isTime(time) && faultOfPath(path) === undefined
-        ? [{ path, size: asCount(size) ?? 0, oid, author: asText(author) ?? '', time }]
-        : [],
-    );
-  return attachments.toSorted((a, b) => compareText(a.path, b.path));
+    .filter(([name]) => faultOfPath(name) === undefined)) {
+    const [winner] = asAttachment(path, value);
+    if (winner) byPath.set(path, winner);
+    for (const rival of registers
+      .heads(`attachment/${path}`)
+      .flatMap(({ event }) => asAttachment(path, event.set![`attachment/${path}`]))) {
+      const other = displacedPath(path, rival.oid);
+      if (rival.oid !== winner?.oid && registers.heads(`attachment/${other}`).length === 0)
+        byPath.set(other, { ...rival, path: other });
+    }
+  }
+  return [...byPath.values()].toSorted((a, b) => compareText(a.path, b.path));
 }

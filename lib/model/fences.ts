@@ -12,16 +12,20 @@ export interface Fence {
 export function fencesIn(lines: readonly string[]): Fence[] {
   const fences: Fence[] = [];
   for (let start = 0; start < lines.length; start++) {
-    const [, indent, marks, info] = /^( {0,3})(`{3,}|~{3,})\s*([^\s`]*)[^`]*$/.exec(lines[start]!) ?? [];
-    if (indent === undefined || marks === undefined) continue;
-    const closing = new RegExp(`^ {0,${indent.length}}${marks}${marks[0]}*\\s*$`);
+    const [opening, indent = '', marks = ''] = /^( {0,3})(`{3,}|~{3,})/.exec(lines[start]!) ?? [];
+    const rest = lines[start]!.slice(opening?.length);
+    if (opening === undefined || rest.includes('`')) continue;
+    const closes = (line: string): boolean =>
+      line.length - line.trimStart().length <= indent.length &&
+      line.trimStart().startsWith(marks) &&
+      line.trim().replaceAll(marks[0]!, '') === '';
     let end = start + 1;
-    while (end < lines.length && !closing.test(lines[end]!)) end++;
+    while (end < lines.length && !closes(lines[end]!)) end++;
     const content = lines
       .slice(start + 1, end)
       .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
     fences.push({
-      info: info!.toLowerCase(),
+      info: rest.trim().split(/\s/, 1)[0]!.toLowerCase(),
       start,
       end: end < lines.length ? end : undefined,
       lines: content,
@@ -39,9 +43,11 @@ export function fenced(info: string, text: string): string {
   return `${marks}${info}\n${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${marks}`;
 }
 
-/** The lines that a comment suggests in place of those that it is on; undefined if it suggests none. */
+/** The block whose lines a comment suggests in place of those that it is on. */
+export function suggestionFence(lines: readonly string[]): Fence | undefined {
+  return fencesIn(lines).find(({ info, end }) => info === 'suggestion' && end !== undefined);
+}
+
 export function suggestionIn(comment: string): string[] | undefined {
-  if (!comment.includes('suggestion')) return undefined;
-  return fencesIn(comment.split('\n')).find(({ info, end }) => info === 'suggestion' && end !== undefined)
-    ?.lines;
+  return suggestionFence(comment.split('\n'))?.lines;
 }

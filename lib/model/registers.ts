@@ -11,7 +11,7 @@ import { unique } from './collections.ts';
 import type { Event } from './event.ts';
 import { isObject, type Json, type JsonObject } from './json.ts';
 
-const SET_MEMBER = /^(tag|dep|link|alias|evidence)\//;
+const SET_MEMBER = /^(tag|dep|link|alias|evidence|attachment)\//;
 
 function winnerOf(name: string, heads: Write[]): Event {
   if (heads.length === 1) return heads[0]!.event;

@@ -90,7 +90,7 @@ function fileOf(changed: ChangedFile, blobs: Blobs, gitEdits: Map<string, Edit[]
     new: now,
     copied: changed.copied && old !== null,
     edits: hasEdits ? (gitEdits.get(`${old?.oid}..${now?.oid}`) ?? diffLines(lines(old), lines(now))) : [],
-    change: digest(JSON.stringify([old, now])),
+    change: digest(JSON.stringify([old, now, changed.copied])),
   };
 }
 

@@ -13,10 +13,15 @@ export async function reviewIn(transaction: Transaction, id: string): Promise<Re
 
 /** Writes to the task, or to its part that stays in this clone. Returns whether anything differed. */
 export function setIn(transaction: Transaction, { uid }: Review, local: boolean, values: Values): boolean {
-  // This clone's value would otherwise go on standing in front of the shared one.
-  const cleared = local ? values : Object.fromEntries(Object.keys(values).map((name) => [name, null]));
-  const changedHere = transaction.set(localSubject(uid), cleared);
-  return (!local && transaction.set(uid, values)) || changedHere;
+  const entries = Object.entries(values);
+  // This clone's value stands in front of the shared one, so it has to go when that is set, and that has to go with it.
+  const [here, there] = local
+    ? [entries, entries.filter(([, value]) => value === null)]
+    : [entries.map(([name]) => [name, null]), entries];
+  return [
+    transaction.set(localSubject(uid), Object.fromEntries(here)),
+    transaction.set(uid, Object.fromEntries(there)),
+  ].includes(true);
 }
 
 export function stampIn({ actor, startedAt }: Transaction, seen: readonly Pick<Stamp, 'order'>[]): Stamp {

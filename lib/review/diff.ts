@@ -31,6 +31,8 @@ export interface FileDiff {
   /** Why its hunks are left out, but for those that carry a thread. Naming the file opens it. */
   collapsed: 'generated' | 'large' | null;
   viewed: boolean;
+  /** Between the two revisions, the author settled a conflict with the base in it. */
+  conflicted: boolean;
   hunks: Hunk[];
 }
 
@@ -80,6 +82,12 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
       `Use --from ${to.number} --to ${from.number}.`,
     );
   const code = await review.code(to.id);
+  if (code.manifest.files.length === 0)
+    throw new NexusError(
+      'damaged_store',
+      `the files of revision ${to.number} are not in the store`,
+      `Record the change again with \`nexus review start ${review.id}\`, after a commit.`,
+    );
   const own = filesByPath(code);
   const conversations = input.threads
     ? conversationsIn(review).filter(({ finding, resolved }) => !finding || !resolved)
@@ -87,7 +95,7 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
   let threads = await placeThreads(review, conversations, to);
 
   const differences: Difference[] = from
-    ? await interdiff(await review.code(from.id), code)
+    ? (await interdiff(await review.code(from.id), code)).differences
     : [...own.values()];
   const differing = new Set(differences.map(pathOf));
   const discussed = new Set(threads.flatMap(({ file, resolved }) => (resolved ? [] : file)));
@@ -149,6 +157,7 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
       ...counts,
       collapsed,
       viewed,
+      conflicted: file.conflicted ?? false,
       hunks: collapsed ? excerptsOf(hunks, options) : hunks,
     };
   });

@@ -1,5 +1,5 @@
 /** Finds the two commits between which a task's change lies. */
-import { readBranches, resolveCommit, type Branches } from '../git/branches.ts';
+import { isAncestor, readBranches, resolveCommit, type Branches } from '../git/branches.ts';
 import { askGit } from '../git/process.ts';
 import { currentBranch } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
@@ -11,14 +11,21 @@ export interface Wanted {
   id: string;
   /** The branch that the task was started on. */
   branch: string | null;
+  /** Another task, and not this one, was started on the checked-out branch. */
+  isOthersBranch: boolean;
+  previous: Pick<RevisionFacts, 'stacked' | 'onto'> | undefined;
   base?: string | undefined;
   head?: string | undefined;
   uncommitted: boolean;
 }
 
-export interface Ends extends Pick<RevisionFacts, 'base' | 'head' | 'onto' | 'branch'> {
+export interface Ends extends Pick<RevisionFacts, 'base' | 'head' | 'onto' | 'branch' | 'stacked'> {
   isCheckedOut: boolean;
+  /** What the base is taken from: nothing for the default branch, or else another branch's name or a commit. */
+  footing: string;
 }
+
+type Head = Pick<Ends, 'head' | 'branch' | 'isCheckedOut'>;
 
 function commitNamed(repository: Repository, role: 'base' | 'head', typed: string): string {
   const commit = resolveCommit(repository, typed);
@@ -33,32 +40,23 @@ function commitNamed(repository: Repository, role: 'base' | 'head', typed: strin
 }
 
 /** The task's own branch comes before the checked-out one, whose code may be another task's. */
-function headOf(
-  repository: Repository,
-  wanted: Wanted,
-  { local, defaultName }: Branches,
-): Omit<Ends, 'base' | 'onto'> {
+function headOf(repository: Repository, wanted: Wanted, { local, remote, defaultName }: Branches): Head {
   const current = currentBranch(repository) ?? null;
-  const own =
-    wanted.branch !== null && wanted.branch !== defaultName && local.has(wanted.branch)
-      ? wanted.branch
-      : null;
-  const name = wanted.head ?? own ?? 'HEAD';
-  const branch = name === 'HEAD' ? current : local.has(name) ? name : null;
-  const isCheckedOut = name === 'HEAD' || (branch !== null && branch === current);
-  if (wanted.uncommitted && !isCheckedOut) {
+  const own = wanted.branch === defaultName ? null : wanted.branch;
+  const isElsewhere =
+    own !== null && (local.has(own) || wanted.isOthersBranch || (current === defaultName && remote.has(own)));
+  const name = wanted.head ?? (isElsewhere ? own : 'HEAD');
+  const isCheckedOut = name === 'HEAD' || name === current;
+  const known = local.get(name) ?? (wanted.head === undefined ? remote.get(name) : undefined);
+  if (!isCheckedOut && (wanted.uncommitted || (wanted.head === undefined && !known))) {
     throw new NexusError(
       'no_branch',
-      `${wanted.head ?? `the branch of ${wanted.id}, ${name},`} is not checked out here, so the uncommitted work is not part of it`,
-      'Run this where it is checked out, or add --head HEAD to record what is here.',
+      `${wanted.head ?? `the branch of ${wanted.id}, ${name},`} is not checked out here`,
+      'Run this where it is, or add --head HEAD to record what is here.',
     );
   }
-  const head = wanted.uncommitted ? undefined : local.get(branch ?? '');
-  return {
-    head: head ?? commitNamed(repository, 'head', isCheckedOut ? 'HEAD' : name),
-    branch,
-    isCheckedOut,
-  };
+  if (isCheckedOut) return { head: commitNamed(repository, 'head', 'HEAD'), branch: current, isCheckedOut };
+  return { head: known ?? commitNamed(repository, 'head', name), branch: known ? name : null, isCheckedOut };
 }
 
 /** The remote's HEAD. Without one, the default branch both here and there, of which git takes the nearer. */
@@ -80,6 +78,16 @@ function defaultBases(
   return { onto: name, commits: [ours!, theirs ?? []].flat() };
 }
 
+function mergeBase(repository: Repository, { head, branch }: Head, onto: string, commits: string[]): string {
+  const base = askGit(repository, ['merge-base', head, ...commits]);
+  if (base) return base;
+  throw new NexusError(
+    'unknown_revision',
+    `${branch ?? head.slice(0, 12)} and ${onto} have no commit in common`,
+    'Name another base with --base REF. In a shallow clone, run `git fetch --unshallow` first.',
+  );
+}
+
 export function endsOf(repository: Repository, wanted: Wanted): Ends {
   if (repository.standalone)
     throw new NexusError(
@@ -87,18 +95,27 @@ export function endsOf(repository: Repository, wanted: Wanted): Ends {
       'a standalone folder has no code to review',
       'Reviews need a git repository.',
     );
-  const { remote } = readSettings(repository);
+  const remote = readSettings(repository).remote ?? 'origin';
   const branches = readBranches(repository, remote);
   const tip = headOf(repository, wanted, branches);
-  const { onto, commits } =
-    wanted.base === undefined
-      ? defaultBases(branches, remote ?? 'origin', tip.branch)
-      : { onto: wanted.base, commits: [commitNamed(repository, 'base', wanted.base)] };
-  const base = askGit(repository, ['merge-base', tip.head, ...commits]);
-  if (base) return { ...tip, base, onto };
-  throw new NexusError(
-    'unknown_revision',
-    `${tip.branch ?? tip.head.slice(0, 12)} and ${onto} have no commit in common`,
-    'Name another base with --base REF. In a shallow clone, run `git fetch --unshallow` first.',
-  );
+  const shortName = (name: string): string =>
+    name.startsWith(`${remote}/`) ? name.slice(remote.length + 1) : name;
+  const tipsOf = (name: string): string[] =>
+    [branches.local, branches.remote].flatMap((tips) => tips.get(shortName(name)) ?? []);
+
+  if (wanted.base !== undefined) {
+    const [onto, isBranch] = [wanted.base, tipsOf(wanted.base).length > 0];
+    const base = mergeBase(repository, tip, onto, [commitNamed(repository, 'base', onto)]);
+    const stacked = isBranch && shortName(onto) !== branches.defaultName;
+    return { ...tip, base, onto, stacked, footing: stacked ? shortName(onto) : isBranch ? '' : base };
+  }
+  const { onto, commits } = defaultBases(branches, remote, tip.branch);
+  const base = mergeBase(repository, tip, onto, commits);
+  // A change stays on the branch that it was stacked on, until that lands or is gone.
+  const lower = wanted.previous?.stacked ? wanted.previous.onto : '';
+  const nearer =
+    tipsOf(lower).length > 0 ? askGit(repository, ['merge-base', tip.head, ...tipsOf(lower)]) : undefined;
+  return nearer && nearer !== tip.head && !isAncestor(repository, nearer, base)
+    ? { ...tip, base: nearer, onto: lower, stacked: true, footing: shortName(lower) }
+    : { ...tip, base, onto, stacked: false, footing: '' };
 }

@@ -1,5 +1,5 @@
 /** Works out which file of a later revision each file of an earlier one has become. */
-import { addTo } from '../model/collections.ts';
+import { addTo, groupBy } from '../model/collections.ts';
 import { pathOf, type RevisionFile } from '../model/review/manifest.ts';
 import type { Code } from './code.ts';
 
@@ -8,6 +8,8 @@ export interface Pair {
   later: RevisionFile | undefined;
   /** The later revision does not change the file. `later`, if it is known, is the file in its base. */
   dropped: boolean;
+  /** Both start from one file of the base, though the base may have changed or renamed it. */
+  sameOrigin: boolean;
 }
 
 /** A line that more files have says nothing about which is which. */
@@ -17,7 +19,7 @@ const MOST_SHARERS = 20;
 export const originOf = (file: RevisionFile | undefined): RevisionFile['old'] =>
   !file || file.copied ? null : file.old;
 
-/** Pairs files that have at least half of their lines in common, the most alike first. */
+/** Pairs files that have at least half of their lines in common, the most alike first. A file that is as like one as another gets neither. */
 async function alike(
   from: Code,
   to: Code,
@@ -48,11 +50,10 @@ async function alike(
       if (sharers.length <= MOST_SHARERS)
         for (const other of sharers) shared.set(other, (shared.get(other) ?? 0) + 1);
     }
-    return [...shared].map(([other, count]) => ({
-      file,
-      other,
-      share: count / Math.max(texts.size, sizes.get(other)!),
-    }));
+    const [best, second] = [...shared]
+      .map(([other, count]) => ({ file, other, share: count / Math.max(texts.size, sizes.get(other)!) }))
+      .toSorted((a, b) => b.share - a.share);
+    return best && best.share !== second?.share ? [best] : [];
   });
   return scored
     .filter(({ share }) => share >= 0.5)
@@ -74,9 +75,21 @@ export async function pairFiles(from: Code, to: Code): Promise<Pair[]> {
   const pair = (a: RevisionFile, b: RevisionFile | undefined): void => {
     if (!b || !earlier.has(a) || !later.delete(b)) return;
     earlier.delete(a);
-    pairs.push({ earlier: a, later: b, dropped: !listed.has(b) });
+    const [was, is] = [originOf(a)?.path, originOf(b)?.path];
+    const sameOrigin =
+      was !== undefined && is !== undefined && (was === is || untouched.get(was)?.new === null);
+    pairs.push({ earlier: a, later: b, dropped: !listed.has(b), sameOrigin });
   };
 
+  // An added file whose content is now under one other name has been renamed, even if another file has taken its own.
+  const added = (files: Set<RevisionFile>): Map<string, RevisionFile[]> =>
+    groupBy(
+      [...files].filter((file) => !originOf(file)),
+      (file) => file.new!.oid,
+    );
+  const laterAdded = added(later);
+  for (const [oid, [file, twin]] of added(earlier))
+    if (!twin && laterAdded.get(oid)?.length === 1) pair(file!, laterAdded.get(oid)![0]);
   for (const keyOf of [pathOf, (file: RevisionFile) => originOf(file)?.path]) {
     const byKey = new Map([...later].map((file) => [keyOf(file), file]));
     byKey.delete(undefined);
@@ -96,9 +109,10 @@ export async function pairFiles(from: Code, to: Code): Promise<Pair[]> {
       earlier: file,
       later: untouched.get(originOf(file)?.path ?? pathOf(file)),
       dropped: true,
+      sameOrigin: false,
     })),
     ...[...later]
       .filter((file) => listed.has(file))
-      .map((file) => ({ earlier: undefined, later: file, dropped: false })),
+      .map((file) => ({ earlier: undefined, later: file, dropped: false, sameOrigin: false })),
   ];
 }

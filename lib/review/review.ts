@@ -84,7 +84,7 @@ export class Review {
   /** The revision with a number or, without one, the newest. */
   revision(number?: number): Revision {
     const { revisions, id } = this;
-    const found = number === undefined ? revisions.at(-1) : revisions[number - 1];
+    const found = number === undefined ? this.standing?.current : revisions[number - 1];
     if (found) return found;
     throw revisions.length === 0
       ? new NexusError(

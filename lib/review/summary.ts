@@ -9,7 +9,7 @@ import type { Status } from '../model/vocabulary.ts';
 import type { View } from '../store/view.ts';
 
 /** A review as lists show it. It needs only the index. */
-export interface ReviewSummary extends Omit<Standing, 'revisions'> {
+export interface ReviewSummary extends Omit<Standing, 'revisions' | 'current'> {
   id: string;
   uid: string;
   title: string;
@@ -25,7 +25,7 @@ export function summaryOf(view: View, row: number, viewer: string): ReviewSummar
   const task = view.index.task(row);
   const standing = standingOf(task);
   if (!standing) return undefined;
-  const { revisions, ...rest } = standing;
+  const { revisions: _, current, ...rest } = standing;
   const { uid, title, status } = task;
   return {
     id: view.id(row),
@@ -33,7 +33,7 @@ export function summaryOf(view: View, row: number, viewer: string): ReviewSummar
     title,
     status,
     ...rest,
-    revision: revisions.at(-1)!,
+    revision: current,
     next: nextStepFor(viewer, task, standing),
   };
 }

@@ -56,7 +56,8 @@ function conversationOf(review: Review, finding: DecidedFinding, stored: StoredC
     place: placeOfFinding(finding),
     resolved: !isOpenFinding(finding, decisions),
     state: markOf(review.parts, key) ?? (edited ? 'edited' : 'suggested'),
-    private: finding.local,
+    // What is said of it may quote its latest wording, so it goes where that is.
+    private: report.local,
     finding,
     stored,
     comments: [...(opening ? [{ ...opening, id, draft: false, edited }] : []), ...stored].map(commentOf),

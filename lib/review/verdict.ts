@@ -5,13 +5,13 @@ import { VERDICTS } from '../model/review/log.ts';
 import { isOpen } from '../model/vocabulary.ts';
 import { localSubject } from '../store/layout.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
+import { refreshNotes } from '../store/remote/notes.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { write } from '../store/write.ts';
 import * as inputs from '../tasks/inputs.ts';
 import { statusValues } from '../tasks/set-status.ts';
 import { newRecordId, reviewIn, setIn, stampIn } from './changing.ts';
 import { commentText, commentValue, staysLocal } from './comments/writing.ts';
-import { refreshNotes } from './notes.ts';
 import type { Review } from './review.ts';
 import { summaryOf, type ReviewSummary } from './summary.ts';
 import { conversationsIn } from './threads.ts';
@@ -21,6 +21,8 @@ export interface Judged extends ReviewSummary {
   on: number;
   /** How many drafts went out with it. */
   published: number;
+  /** It is on a private revision, so it stays in this clone. */
+  private: boolean;
 }
 
 const verdictInput = v.strictObject({
@@ -69,6 +71,10 @@ async function judge(
   const review = await reviewIn(transaction, id);
   const { row, uid, viewer, logs } = review;
   const revision = review.revision(number);
+  const drafted = conversationsIn(review).find(
+    ({ state, place }) =>
+      state === 'draft' && review.revisionWithId(place.revision)?.change !== revision.change,
+  );
   const published = publishDrafts(transaction, review);
   if (verdict === 'comment' && text === '' && published === 0)
     throw new NexusError(
@@ -76,6 +82,12 @@ async function judge(
       'there is nothing to say: no text, and no drafts to publish',
       'Add --body TEXT, or approve or request changes.',
     );
+
+  if (drafted && number === undefined)
+    transaction.onceLanded = () =>
+      transaction.context.notify?.(
+        `your drafts were on an earlier revision, and this verdict is on revision ${revision.number}; \`nexus undo\` takes it back`,
+      );
 
   const seen = [logs.review, logs.localReview].flatMap((log) => log?.verdicts ?? []);
   const last = seen.findLast(({ author, revision: on }) => author === viewer && on === revision.id);
@@ -94,13 +106,26 @@ async function judge(
     });
 
   const { state, status } = summaryOf(transaction.view, row, viewer)!;
-  const isCurrent = revision.change === review.revision().change;
-  if (isOpen(status) && isCurrent && verdict === 'request-changes')
+  // Those who review the shared revisions must not see the task move for a reason that they cannot see.
+  const counts =
+    revision.change === review.revision().change &&
+    (!revision.private || review.revisions.every((one) => one.private));
+  if (isOpen(status) && counts && verdict === 'request-changes')
     transaction.set(uid, statusValues(transaction, row, 'in-progress'));
   // The reviewer has withdrawn the request that sent it back.
-  if (status === 'in-progress' && state === 'approved' && review.standing!.state === 'changes-requested')
+  if (
+    counts &&
+    status === 'in-progress' &&
+    state === 'approved' &&
+    review.standing!.state === 'changes-requested'
+  )
     transaction.set(uid, { status: 'in-review' });
-  return { ...summaryOf(transaction.view, row, viewer)!, on: revision.number, published };
+  return {
+    ...summaryOf(transaction.view, row, viewer)!,
+    on: revision.number,
+    published,
+    private: revision.private,
+  };
 }
 
 /** Gives a verdict on a revision, and publishes the actor's drafts with it. */

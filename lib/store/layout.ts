@@ -52,13 +52,17 @@ export function renderingPath(uid: string): string {
 export function subjectOf(path: string): string | undefined {
   if (path.startsWith(`${PROJECT}/`)) return PROJECT;
   const uid = /^(?:tasks|local)\/([\da-f]{2})\/(\1[\da-f]{14})\//.exec(path)?.[2];
-  return uid && path.startsWith('local') ? localSubject(uid) : uid;
+  return uid && isLocalPath(path) ? localSubject(uid) : uid;
 }
 
 /** The subject whose `events.jsonl` a path is. */
 export function subjectOfEvents(path: string): string | undefined {
   const subject = path.endsWith('/events.jsonl') ? subjectOf(path) : undefined;
   return subject !== undefined && path === eventsPath(subject) ? subject : undefined;
+}
+
+export function isLocalPath(path: string): boolean {
+  return path.startsWith('local/');
 }
 
 export function isRendering(path: string): boolean {

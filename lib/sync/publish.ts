@@ -1,12 +1,12 @@
 import * as v from 'valibot';
+import { diffTrees } from '../git/diff-tree.ts';
 import { NexusError } from '../model/errors.ts';
 import type { Values } from '../model/event.ts';
 import { splitName } from '../model/registers.ts';
 import { pointedAt } from '../model/task.ts';
-import { attachmentPath } from '../store/layout.ts';
+import { attachmentPath, revisionPath } from '../store/layout.ts';
 import { defineMutation } from '../store/mutation.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { contentsOf } from '../tasks/attachments/stored.ts';
 import { changeEach, loadTargets, targetsInput, type Target } from '../tasks/targets.ts';
 
 /** A task's present state. Its aliases stay behind, as they are made of its former titles, and so do its removed checks. */
@@ -26,14 +26,24 @@ function presentValues(transaction: Transaction, uid: string): Values {
   );
 }
 
-/** Copies the contents of the attachments that the tasks have now. Earlier ones stay behind, with the history. */
-async function moveAttachments(transaction: Transaction, targets: Target[]): Promise<void> {
-  const { view, stores } = transaction;
-  for (const { row, uid } of targets) {
-    const { attachments = [] } = view.index.task(row);
-    for (const [at, content] of (await contentsOf(view, stores, row, attachments)).entries())
-      transaction.putFile('shared', { path: attachmentPath(uid, attachments[at]!.oid), to: content });
-  }
+/** Copies the attachments that the tasks have now, and the revisions that an import brought. Earlier attachments stay behind. */
+async function shareFiles(transaction: Transaction, targets: Target[]): Promise<void> {
+  const tasks = targets
+    .map(({ row }) => transaction.index.task(row))
+    .filter(({ attachments, review }) => attachments ?? review);
+  if (tasks.length === 0) return;
+  const { objects, commit } = transaction.stores.files('private');
+  const attached = new Set(
+    tasks.flatMap(({ uid, attachments = [] }) => attachments.map(({ oid }) => attachmentPath(uid, oid))),
+  );
+  const folders = tasks.flatMap(
+    ({ uid, review }) => review?.revisions.map(({ id }) => revisionPath(uid, id, '')) ?? [],
+  );
+  const files = diffTrees(objects, undefined, commit).filter(
+    ({ path }) => attached.has(path) || folders.some((folder) => path.startsWith(folder)),
+  );
+  for (const [at, content] of (await objects.readFiles(files.map(({ after }) => after))).entries())
+    transaction.putFile('shared', { path: files[at]!.path, to: content });
 }
 
 function assertSelfContained({ index, view }: Transaction, targets: Target[]): void {
@@ -78,7 +88,7 @@ export const publishTasks = defineMutation({
       );
       return [uid, Object.fromEntries(values)] as const;
     });
-    await moveAttachments(transaction, moving);
+    await shareFiles(transaction, moving);
     transaction.publish(new Map(valuesByUid));
     return changeEach(transaction, targets, ({ uid }) => uids.has(uid));
   },

@@ -7,6 +7,7 @@ import { splitName, type Registers } from '../model/registers.ts';
 import { reflogTransactions, transactionWithId, type TransactionCommit } from '../store/commits.ts';
 import { isTaskSubject, PROJECT, uidOfSubject } from '../store/layout.ts';
 import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
+import { refreshNotes } from '../store/remote/notes.ts';
 import { registersIn } from '../store/stored-events.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { write } from '../store/write.ts';
@@ -113,6 +114,11 @@ export const undoTransaction = defineOperation({
   name: 'undo',
   input: v.strictObject({ transaction: v.optional(v.string()) }),
   surfaces: EVERY_SURFACE,
-  run: (context, input) =>
-    write(context, { operation: 'undo' }, (transaction) => undoIn(transaction, input.transaction)),
+  async run(context, input): Promise<Undone> {
+    const undone = await write(context, { operation: 'undo' }, (transaction) =>
+      undoIn(transaction, input.transaction),
+    );
+    await refreshNotes(context);
+    return undone;
+  },
 });

@@ -74,6 +74,20 @@ it.each([
     4,
     4,
   ],
+  [
+    'removed, while boilerplate like it is written elsewhere',
+    [...top, 'logger.debug(JSON.stringify(result));', ...bottom],
+    [...top, ...bottom, 'function fresh() {', 'logger.debug(JSON.stringify(result));', '}'],
+    7,
+    'outdated',
+  ],
+  [
+    'one long line, moved among old code',
+    [...top, block[0], ...bottom],
+    [...top, ...bottom, block[0]],
+    7,
+    13,
+  ],
   ['in a file of very short lines', ['a', 'b', 'c'], ['x', 'a', 'b', 'c', 'y'], 2, 3],
   ['past the end of the file', top, [...top, ...block], 8, 'outdated'],
 ])('places a line: %s', (_, before, after, line, expected) => {
@@ -85,6 +99,14 @@ it('does not take a long block for its twin', () => {
   const before = [...top, 'function first() {', ...body, '}', 'function second() {', ...body, '}', ...bottom];
   const after = [...top, 'function second() {', ...body, '}', ...bottom];
   expect([follow(before, after, 27), follow(before, after, 69)]).toEqual(['outdated', 27]);
+});
+
+it('does not take a new copy for the original, however far apart they are', () => {
+  const body = statements('body', 25);
+  const before = ['function original() {', ...body, '}'];
+  expect(
+    follow(before, ['function brandNew() {', ...body, '}', ...statements('between', 200), ...before], 12),
+  ).toBe(239);
 });
 
 it('places 99% of surviving lines, and under 0.2% wrongly, through seeded edits to real files', () => {

@@ -87,7 +87,7 @@ it.each([
   const [base, head, newBase, newHead, expected] = texts.map(
     (words) => new Lines(`${words.replaceAll(' ', '\n')}\n`),
   );
-  expect(replayOnNewBase({ base, head, edits: diffLines(base, head), newBase, newHead }).text).toBe(
+  expect(replayOnNewBase({ base, head, edits: diffLines(base, head), newBase, newHead }).lines.text).toBe(
     expected.text,
   );
 });

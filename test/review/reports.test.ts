@@ -129,7 +129,7 @@ it('anchors findings, and says what is new, changed, resolved and reopened', asy
   ]);
 
   const followed = { title: 'One', location: 'a.js:11' };
-  expect(await failure(submit(repo.context, followed))).toContain('f-2 (Two) is still open');
+  expect(await failure(submit(repo.context, followed))).toContain('primary/f-2 (Two) is still open');
   expect(
     changes(await submit(repo.context, followed, { id: 'f-2', resolved: 'Fixed.' }, { title: 'Three' })),
   ).toEqual(['primary/f-2 resolved', 'primary/f-3 new']);
@@ -252,4 +252,42 @@ it('makes a task of a finding, once, and a private one of a private finding', as
   });
   expect((await make('second-1/f-1')).private).toBe(true);
   expect(sharedHistory(repo)).not.toContain('secret');
+});
+
+it('shares nothing of a private report on a shared finding', async () => {
+  const repo = await inReview();
+  await submit(repo.context, { title: 'One', location: 'a.js:1', comment: 'Public words' });
+  repo.write('secret.js', 'secret();\n');
+  await nexus.startReview(repo.context, { id, uncommitted: true });
+  await submit(
+    repo.context,
+    { title: 'One', location: 'secret.js:1', comment: 'secret words' },
+    { title: 'A secret finding' },
+  );
+  await nexus.dismissThread(repo.context, { id, thread: 'f-1' });
+
+  repo.git('clean', '--quiet', '--force');
+  await revise(repo, { 'b.js': 'more\n' });
+  await nexus.submitReport(repo.context, {
+    id,
+    report: (await nexus.draftReport(repo.context, { id })).markdown,
+  });
+  expect(sharedHistory(repo)).not.toContain('secret');
+});
+
+it('reads huge and odd reports', async () => {
+  const repo = await inReview();
+  const marks = `suggestion\n  ${'~'.repeat(50_000)}\`\n  ${'`'.repeat(50_000)}`;
+  await submit(repo.context, {
+    title: 'Odd',
+    location: 'a.js line 3',
+    comment: marks,
+    why: `long${'\n x'.repeat(200_000)}`,
+  });
+  expect(await threads(repo)).toMatchObject([{ line: 3 }]);
+  const crowd = Array.from({ length: 999 }, (_, at) => ({ title: `Finding ${at}`, location: 'a.js' }));
+  for (const name of ['Bob', 'Cy']) await submit(repo.as(name), ...crowd);
+  expect(
+    (await nexus.reviewStatus(repo.context, { id })).agreement.groups.map(({ length }) => length),
+  ).toEqual([1998]);
 });

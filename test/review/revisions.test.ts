@@ -106,6 +106,18 @@ describe('review start', () => {
     expect(repo.tip()).toBe(tip);
   });
 
+  it('stays on the branch that it was stacked on, until that lands', async () => {
+    const repo = await onBranch({ 'a.js': 'a\n' });
+    repo.git('branch', 'lower', repo.commit('Lower', { 'lower.js': 'lower\n' }));
+    await revise(repo, { 'upper.js': 'one\n' }, { base: 'lower' });
+    expect((await revise(repo, { 'upper.js': 'two\n' })).revision).toMatchObject({ onto: 'lower', files: 1 });
+    repo.git('branch', '--force', 'main', 'lower');
+    expect((await revise(repo, { 'upper.js': 'three\n' })).revision).toMatchObject({
+      onto: 'main',
+      files: 1,
+    });
+  });
+
   it('works in a SHA-256 repository, and can be undone', async () => {
     const repo = await onBranch({ 'a.js': 'a\n' }, '--object-format=sha256');
     await revise(repo, { 'a.js': 'b\n' });

@@ -1,6 +1,16 @@
 import { expect, it } from 'vitest';
 import * as nexus from '../../lib/index.ts';
-import { changedLines, comment, id, revise, statements, text, threads } from '../support/reviewing.ts';
+import {
+  changedLines,
+  comment,
+  failure,
+  id,
+  revise,
+  sharedHistory,
+  statements,
+  text,
+  threads,
+} from '../support/reviewing.ts';
 import { project } from '../support/sandbox.ts';
 import { remote, sync } from '../support/team.ts';
 
@@ -89,6 +99,9 @@ it('holds a whole review in two clones, with the CLI and plain git, and it reads
   ada.git('merge', '--quiet', '--squash', 'work');
   ada.git('commit', '--quiet', '--no-edit');
   ada.git('push', '--quiet', 'origin', 'main', ':work');
+  expect(ada.git('log', '-1', '--notes=nexus')).toContain(
+    `Approved-by: Bob (login, as ${reviewed.slice(0, 12)})`,
+  );
   ada.git('branch', '--quiet', '-D', 'work');
   for (const clone of [ada, host.bare]) {
     clone.git('reflog', 'expire', '--expire=now', '--all');
@@ -166,4 +179,79 @@ it('exports and imports reviews and attachments whole', async () => {
     ['attachment', 'get', id, 'logo.bin'],
   ])
     expect(empty.json(...args)).toEqual(ada.json(...args));
+});
+
+it('never records the branch of another task, or one that is behind', async () => {
+  const { ada, bob } = await team();
+  ada.git('push', '--quiet', 'origin', `${ada.commit('First', { 'a.js': text(mine) })}:refs/heads/work`);
+  await revise(ada, { 'b.js': 'second\n' });
+  await sync(ada);
+  bob.git('pull', '--quiet');
+  bob.git('fetch', '--quiet', ada.dir, 'work');
+  bob.git('checkout', '--quiet', '-b', 'own');
+  await bob.create('Own', { private: true });
+  await nexus.startTasks(bob.context, { id: 'own' });
+  bob.commit('Secret', { 'secret.js': 'secret\n' });
+  expect(await failure(nexus.startReview(bob.context, { id }))).toBe(
+    'outdated: work is behind revision 1, which Ada recorded',
+  );
+  expect(sharedHistory(bob)).not.toContain('secret');
+});
+
+it('keeps the order of revisions when a clone records an old one again', async () => {
+  const { ada, bob } = await team();
+  await revise(ada, { 'a.js': text(mine) });
+  ada.git('push', '--quiet', '--no-verify', 'origin', 'work');
+  const { revision } = await revise(ada, { 'b.js': 'newer\n' });
+  bob.git('pull', '--quiet');
+  await nexus.startReview(bob.context, { id, head: 'origin/work' });
+  await nexus.giveVerdict(bob.context, { id, verdict: 'approve' });
+  await sync(bob, ada);
+  expect(await nexus.reviewStatus(ada.context, { id })).toMatchObject({
+    state: 'waiting',
+    revision: { id: revision.id },
+  });
+});
+
+it('keeps both files that two clones attach at one path, each as its own check’s evidence', async () => {
+  const { ada, bob } = await team();
+  for (const [name, clone] of Object.entries({ ada, bob })) {
+    await nexus.addCheck(clone.context, { id, text: name });
+    await nexus.markCheckWithEvidence(clone.context, {
+      id,
+      check: 'c-1',
+      status: 'passed',
+      evidence: [clone.write('../test.log', name)],
+    });
+  }
+  await sync(bob, ada);
+  const evidence = async () => {
+    const paths = (await nexus.listChecks(ada.context, { id })).flatMap((check) => check.evidence);
+    return Promise.all(
+      paths.map(async (path) => (await nexus.getAttachment(ada.context, { id, path })).content.toString()),
+    );
+  };
+  expect(await evidence()).toEqual(['ada', 'bob']);
+  await nexus.removeAttachments(ada.context, { id, paths: ['verify/c-1/test.log'] });
+  expect(await evidence()).toEqual(['ada']);
+});
+
+it('keeps files with their task when an export goes through a private clone, or holds a private review', async () => {
+  const { ada } = await team();
+  await revise(ada, { 'a.js': text(mine) });
+  await ada.create('Hidden', { private: true });
+  await nexus.startReview(ada.context, { id: 'hidden', head: 'work' });
+  const other = await project();
+  await nexus.configure(other.context, { key: 'private', value: 'true' });
+  other.json(
+    'import',
+    'nexus',
+    other.write('../all.jsonl', ada.run(['export', 'nexus', '--private']).stdout),
+  );
+  await nexus.publishTasks(other.context, { id });
+  expect([other.json('review', 'list').length, other.json('doctor').ok]).toEqual([2, true]);
+
+  await revise(ada, { 'b.js': 'more\n' });
+  other.json('import', 'nexus', other.write('../all.jsonl', ada.run(['export', 'nexus']).stdout));
+  expect(await changedLines(other, { from: 1 })).toEqual({ 'b.js': ['+more'] });
 });

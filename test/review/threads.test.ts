@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import * as nexus from '../../lib/index.ts';
 import {
+  changedLines,
   comment,
   failure,
   id,
@@ -315,5 +316,91 @@ describe('a verdict', () => {
       { 'a.js': text(['upstream();', ...base.toSpliced(30, 0, 'allow();')]) },
     );
     expect((await revise(repo)).state).toBe('waiting');
+  });
+});
+
+describe('an approval', () => {
+  const lines = statements('line', 12);
+  const approved = async (files, change) => {
+    const repo = await onBranch(files);
+    change(repo);
+    await revise(repo);
+    await nexus.giveVerdict(repo.as('Bob'), { id, verdict: 'approve' });
+    return repo;
+  };
+
+  it('goes stale when a rename becomes a copy, or takes another source', async () => {
+    const repo = await approved({ safe: text(lines), evil: text(statements('evil', 12)) }, (one) =>
+      one.git('mv', 'safe', 'new'),
+    );
+    expect(await revise(repo, { safe: text(lines) })).toMatchObject({ changed: true, state: 'waiting' });
+    expect(Object.keys(await changedLines(repo, { from: 1 }))).toEqual(['safe']);
+    repo.git('mv', '--force', 'evil', 'new');
+    expect((await revise(repo)).state).toBe('waiting');
+    expect(Object.keys(await changedLines(repo, { from: 1 }))).toEqual(['evil', 'new', 'safe']);
+  });
+
+  it.each([
+    [
+      'keeps a line that it had removed',
+      lines.toSpliced(5, 1),
+      lines.with(5, 'backdoor();'),
+      lines.with(5, 'backdoor();').with(0, 'x();'),
+    ],
+    [
+      'puts back a line of a block that the base removed',
+      lines.with(5, 'mine();'),
+      lines.toSpliced(4, 3),
+      lines.toSpliced(4, 3, 'mine();'),
+    ],
+    [
+      'chooses an order',
+      lines.toSpliced(5, 0, 'lock();'),
+      lines.toSpliced(5, 0, 'write();'),
+      lines.toSpliced(5, 0, 'write();', 'lock();'),
+    ],
+  ])('goes stale when the author, in a conflict, %s', async (_, ours, theirs, settled) => {
+    const repo = await approved({ 'a.js': text(lines) }, (one) => one.write('a.js', text(ours)));
+    rebaseOnto(repo, { 'a.js': text(theirs) }, { 'a.js': text(settled) });
+    expect((await revise(repo)).state).toBe('waiting');
+    expect((await nexus.reviewDiff(repo.context, { id, from: 1 })).files).toMatchObject([
+      { conflicted: true },
+    ]);
+  });
+
+  it('goes stale when --base hides a commit under the change', async () => {
+    const repo = await approved({ 'a.js': 'a\n' }, (one) => one.write('a.js', 'b\n'));
+    repo.git('reset', '--quiet', '--hard', 'main');
+    repo.commit('Unseen', { 'unseen.js': 'evil\n' });
+    expect((await revise(repo, { 'a.js': 'b\n' }, { base: 'HEAD~1' })).state).toBe('waiting');
+  });
+
+  it('holds when the base takes in part of the change, and when the approved code comes back', async () => {
+    const repo = await approved({ 'a.js': 'a\n' }, (one) => [
+      one.write('a.js', 'b\n'),
+      one.write('new.js', 'new\n'),
+    ]);
+    rebaseOnto(repo, { 'a.js': 'b\n' });
+    expect((await revise(repo)).state).toBe('approved');
+    expect((await revise(repo, { 'new.js': 'other\n' })).state).toBe('waiting');
+    expect((await revise(repo, { 'new.js': 'new\n' })).state).toBe('approved');
+  });
+
+  it('is not disturbed by private work that is given up, nor the task by a private verdict', async () => {
+    const repo = await approved({ 'a.js': 'a\n' }, (one) => one.write('a.js', 'b\n'));
+    const tip = repo.tip();
+    repo.write('a.js', 'a try\n');
+    await nexus.startReview(repo.context, { id, uncommitted: true });
+    expect(await nexus.giveVerdict(repo.context, { id, verdict: 'request-changes' })).toMatchObject({
+      private: true,
+      status: 'in-review',
+    });
+    repo.git('checkout', '--quiet', '.');
+    expect(await nexus.startReview(repo.context, { id })).toMatchObject({
+      changed: false,
+      state: 'approved',
+      revision: { number: 1 },
+    });
+    expect(repo.tip()).toBe(tip);
   });
 });

@@ -3,6 +3,8 @@ import { defineCommand } from '../command.ts';
 import { counted } from '../render/words.ts';
 import { safeLine } from '../../model/safe-text.ts';
 
+const STORE_FILES = /^(review start|attachment add)$/;
+
 export const undo = defineCommand({
   summary: 'Take back your last change, or any other',
   usage: ['[TRANSACTION]'],
@@ -29,7 +31,12 @@ export const undo = defineCommand({
       text: () =>
         `Undid ${style.yellow(safeLine(undone).slice(0, 8))}, the ${style.bold(safeLine(operation))}${what}`,
       rows: () => [[result.transaction, undone, operation, String(tasks.length)]],
-      hints: screen.isTerminal ? [`To redo it: nexus undo ${result.transaction.slice(0, 8)}`] : [],
+      hints: [
+        ...(STORE_FILES.test(operation)
+          ? ['Any files that it shared stay in the history, and still go out with your next push.']
+          : []),
+        ...(screen.isTerminal ? [`To redo it: nexus undo ${result.transaction.slice(0, 8)}`] : []),
+      ],
     };
   },
 });

@@ -6,7 +6,7 @@ import type { Assessment, Finding } from '../../review/reports/findings.ts';
 import type { Screen } from '../screen.ts';
 import { markdownLines } from './markdown.ts';
 import { layOutTable } from './table.ts';
-import { placeText, quotedLines, severityPaint } from './threads.ts';
+import { labelled, placeText, quotedLines, severityPaint } from './threads.ts';
 import { counted, relativeTime } from './words.ts';
 
 const CHANGE_COLORS = { new: 'yellow', changed: 'blue', resolved: 'green', reopened: 'red' } as const;
@@ -38,8 +38,7 @@ export function findingText(
     resolved !== null ? style.green('resolved') : status !== 'open' && style.green(status),
     finding.private && style.yellow('private'),
   ];
-  const part = (label: string, text: string | null): string[] =>
-    text === null ? [] : markdownLines(`**${label}** ${text}`, screen, '  ');
+  const part = (label: string, text: string | null): string[] => labelled(label, text, screen, '  ');
   const details = open
     ? [
         ...(finding.file === null ? [] : [`  ${placeText(finding, style)}`]),

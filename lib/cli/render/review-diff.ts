@@ -25,7 +25,7 @@ interface Layout {
 const signOf = (line: DiffLine): string => (line.old === null ? '+' : line.new === null ? '-' : ' ');
 
 /** What there is to say of a file beside its lines. */
-function remarksOn({ status, old, new: now, collapsed, viewed }: FileDiff): string[] {
+function remarksOn({ status, old, new: now, collapsed, viewed, conflicted }: FileDiff): string[] {
   const sides = [old, now].filter((version) => version !== null);
   const both = (words: (version: Version) => string): string => sides.map(words).join(' → ');
   const opaque = old?.oid === now?.oid ? undefined : sides.find(({ kind }) => kind !== 'text')?.kind;
@@ -42,6 +42,7 @@ function remarksOn({ status, old, new: now, collapsed, viewed }: FileDiff): stri
       opaque !== 'submodule' &&
       `${opaque === 'large' ? 'too large to keep' : 'binary'}, ${both(({ size }) => byteSize(size))}`,
     collapsed && `${collapsed}, so collapsed`,
+    conflicted && 'a conflict with the base was settled here',
     viewed && 'viewed',
   ];
   return remarks.filter((remark) => typeof remark === 'string');
@@ -119,7 +120,7 @@ const PATCH_LAYOUT: Layout = {
     const [from, to] = [quoted(`a/${(old ?? now)!.path}`), quoted(`b/${file.path}`)];
     const verb = status === 'renamed' ? 'rename' : status === 'copied' && 'copy';
     const remarks = remarksOn({ ...file, status: 'modified' }).filter(
-      (remark) => !/^(mode|symlink|executable)/.test(remark),
+      (remark) => !/^(mode|executable)/.test(remark),
     );
     return [
       `diff --git ${from} ${to}`,
@@ -127,7 +128,9 @@ const PATCH_LAYOUT: Layout = {
       ...(old && now && old.mode !== now.mode ? [`old mode ${old.mode}`, `new mode ${now.mode}`] : []),
       ...(verb ? [`${verb} from ${quoted(old!.path)}`, `${verb} to ${quoted(file.path)}`] : []),
       ...(hunks.length > 0 ? [`--- ${old ? from : '/dev/null'}`, `+++ ${now ? to : '/dev/null'}`] : []),
-      ...remarks.filter((remark) => remark !== 'viewed').map((remark) => `# ${remark}`),
+      ...remarks
+        .filter((remark) => remark !== 'viewed' && (remark !== 'symlink' || old?.mode === now?.mode))
+        .map((remark) => `# ${remark}`),
     ];
   },
   hunk: ({ oldStart, oldLines, newStart, newLines }) =>
@@ -167,7 +170,7 @@ function fileText(file: FileDiff, threads: Thread[], isInterdiff: boolean, scree
   }
   const apart = [...pending.values()].flat().map((thread) => block(thread, false));
   const text = layout.heading(file).concat(apart, body).join('\n');
-  return screen.isTerminal ? text : safePatch(text);
+  return text;
 }
 
 function headline({ id, from, to, files }: ReviewDiff, { style }: Screen): string {
@@ -185,13 +188,14 @@ export function diffText(diff: ReviewDiff, screen: Screen): string {
   const paths = new Set<string | null>(diff.files.map(({ path }) => path));
   const threads = groupBy(diff.threads, ({ file }) => (paths.has(file) ? file : null));
   const margin = screen.isTerminal ? `${screen.style.blue('┃')} ` : '# ';
-  return [
+  const text = [
     ...(screen.isTerminal ? [headline(diff, screen)] : []),
     ...(threads.get(null) ?? []).flatMap((thread) =>
       threadLines(thread, screen, { margin, width: 2, isBrief: thread.resolved }),
     ),
     ...diff.files.map((file) => fileText(file, threads.get(file.path) ?? [], diff.from !== null, screen)),
   ].join('\n');
+  return screen.isTerminal || text === '' ? text : safePatch(`${text}\n`);
 }
 
 export function statText(diff: ReviewDiff, screen: Screen): string {

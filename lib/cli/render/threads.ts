@@ -1,3 +1,4 @@
+import { suggestionFence } from '../../model/fences.ts';
 import type { FindingContent } from '../../model/review/findings.ts';
 import { locationText } from '../../model/review/threads.ts';
 import { safeLine, safeText } from '../../model/safe-text.ts';
@@ -30,7 +31,10 @@ export function placeText(placed: Placed, style: Style): string {
     (side === 'old' && original.line !== null ? ' (old side)' : '');
   const was =
     original.file === placed.file && original.line !== null
-      ? locationText({ ...original, file: 'line' }).replace(':', ' ')
+      ? locationText({ ...original, file: original.line === original.endLine ? 'line' : 'lines' }).replace(
+          ':',
+          ' ',
+        )
       : locationText(original);
   const origin = safeLine(`${was}${original.revision === null ? '' : ` of revision ${original.revision}`}`);
   return anchor === 'exact'
@@ -62,6 +66,34 @@ export function quotedLines(
     : lines;
 }
 
+export function labelled(label: string, text: string | null, screen: Screen, indent: string): string[] {
+  const lines =
+    text === null
+      ? []
+      : markdownLines(`${label}: ${/^(```|~~~)/.test(text) ? '\n' : ''}${text}`, screen, indent);
+  return lines.map((line, at) =>
+    at === 0 ? line.replace(`${label}:`, screen.style.dim(`${label}:`)) : line,
+  );
+}
+
+/** On a terminal, a suggestion shows as the change that it would make. */
+function commentLines(text: string, { original }: Placed, screen: Screen, indent: string): string[] {
+  const lines = text.split('\n');
+  const fence = screen.isTerminal ? suggestionFence(lines) : undefined;
+  if (!fence) return markdownLines(text, screen, indent);
+  const prose = (part: string[]): string[] =>
+    part.join('').trim() === '' ? [] : markdownLines(part.join('\n').trim(), screen, indent);
+  const signed = (sign: string, paint: Paint) => (line: string) =>
+    indent + paint(`${sign} ${safeText(line).replaceAll('\t', '    ')}`);
+  const { red, green } = screen.style;
+  return [
+    prose(lines.slice(0, fence.start)),
+    original.code.map(signed('-', red)),
+    fence.lines.map(signed('+', green)),
+    prose(lines.slice(fence.end! + 1)),
+  ].flat();
+}
+
 /** Beside its code a thread needs neither its place nor a quote. `margin` is what each line starts with, and `width` its width. */
 export function threadLines(
   thread: Thread,
@@ -89,7 +121,8 @@ export function threadLines(
     ...(finding
       ? [
           room + style.bold(safeLine(finding.title)),
-          ...markdownLines([finding.why, finding.effect ?? []].flat().join('\n'), screen, room),
+          ...labelled('Why', finding.why, screen, room),
+          ...labelled('Effect', finding.effect, screen, room),
         ]
       : []),
     ...comments.flatMap((comment) => {
@@ -101,7 +134,7 @@ export function threadLines(
       const draft = comment.draft && state !== 'draft' ? ` ${style.yellow('draft')}` : '';
       return [
         `${room}${style.magenta(safeLine(comment.author))} ${style.dim(notes.filter(Boolean).join(' · '))}${draft}`,
-        ...markdownLines(comment.text, screen, `${room}  `),
+        ...commentLines(comment.text, thread, screen, `${room}  `),
       ];
     }),
   ];

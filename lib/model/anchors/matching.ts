@@ -9,9 +9,10 @@
  * 4. Runs between the lines that any file has lost and those that any has gained.
  */
 import type { Lines } from '../diff/lines.ts';
+import { isLooseEnd, isStray } from './plausibility.ts';
 import { likeness, runsAmong, type Run, type Sides } from './runs.ts';
 import { settle } from './settle.ts';
-import { AMBIGUOUS, BORDER, FREE, Side, Tokens } from './side.ts';
+import { AMBIGUOUS, FREE, Side, Tokens } from './side.ts';
 import { unchangedStretches } from './unchanged.ts';
 
 /** The score that a run needs with nothing around it: about one long line, or two short ones. */
@@ -86,7 +87,9 @@ export class Matching implements Sides {
     const { old, new: now } = this;
     const at = old.placeOf(file, line);
     const partner = old.partners[at]!;
-    if (partner < 0 || line >= this.#oldFiles[file]!.length || this.#isLooseEnd(at)) return undefined;
+    const before = this.#oldFiles[file]!;
+    if (partner < 0 || line >= before.length || isLooseEnd(this, at) || isStray(this, before, at))
+      return undefined;
     return {
       file: now.starts.findLastIndex((start) => start <= partner),
       line: now.numbers[partner]! + line - old.numbers[at]!,
@@ -114,21 +117,6 @@ export class Matching implements Sides {
     return hasStrangers ? undefined : { ...top, last: bottom.line };
   }
 
-  /** Whether a line is a brace or a blank that ends, in the two versions, paragraphs with nothing else in common. */
-  #isLooseEnd(oldAt: number): boolean {
-    const { old, new: now, tokens } = this;
-    if (!old.isBlank(oldAt) && !old.isBlank(oldAt + 1)) return false;
-    const shift = old.partners[oldAt]! - oldAt;
-    let above = oldAt;
-    for (; old.partners[above] === above + shift; above--) {
-      if (old.tokens[above] === BORDER || tokens.weightOf(old.tokens[above]!) > 1) return false;
-    }
-    const [oldEdge, newEdge] = [old.matchedFrom(above), now.matchedFrom(above + shift)];
-    // Lines above it that were only added, only removed, or rewritten one for one leave it where it was.
-    const isPlainEdit = oldEdge === above || newEdge === above + shift || oldEdge + shift === newEdge;
-    return old.partners[oldEdge] !== newEdge || !isPlainEdit;
-  }
-
   /** A line that was edited where it stands has not moved, whatever copy of its old text there may be. */
   #retireRewritten(first: number, last: number): void {
     for (const step of [1, -1]) {
@@ -137,7 +125,9 @@ export class Matching implements Sides {
         if (this.old.partners[at]! < 0) continue;
         for (
           ;
-          this.old.partners[oldAt] === FREE && likeness(this, oldAt, newAt) > 0;
+          this.old.partners[oldAt] === FREE &&
+          this.new.partners[newAt] === FREE &&
+          likeness(this, oldAt, newAt) > 0;
           oldAt += step, newAt += step
         )
           this.old.partners[oldAt] = this.new.partners[newAt] = AMBIGUOUS;

@@ -34,7 +34,7 @@ function placesByToken(side: Side, places: readonly number[]): Map<number, numbe
 /** The weight of what two different lines start and end with, if that is most of them: one is then the other, edited. */
 export function likeness({ old, new: now, tokens }: Sides, oldAt: number, newAt: number): number {
   const [a, b] = [tokens.textOf(old.tokens[oldAt]!), tokens.textOf(now.tokens[newAt]!)];
-  if (a === b || old.partners[oldAt] !== FREE || now.partners[newAt] !== FREE) return 0;
+  if (a === b || old.partners[oldAt]! >= 0 || now.partners[newAt]! >= 0) return 0;
   const shorter = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
   while (head < shorter && a[head] === b[head]) head++;

@@ -85,10 +85,10 @@ export class Side {
     return this.lines[at]!.trim() === '';
   }
 
-  /** The nearest line, from a place upward, that has a partner. */
-  matchedFrom(start: number): number {
+  /** The nearest line, from a place on, that has a partner. */
+  matchedFrom(start: number, step: 1 | -1 = -1): number {
     let at = start;
-    while (this.partners[at]! < 0) at--;
+    while (this.partners[at]! < 0) at += step;
     return at;
   }
 

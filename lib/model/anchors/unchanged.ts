@@ -3,23 +3,21 @@ import { longStretches, type Lines, type Stretch } from '../diff/lines.ts';
 /** The lines at each end of a stretch that are left to the careful matching, as an edit may end the way that they do. */
 const MARGIN = 5;
 const SHORTEST = 2 * MARGIN + 8;
-/** How many characters to each side of a stretch are searched for a copy of it. */
-const REACH = 5000;
+/** Each stretch is searched for in its whole file. Past so many characters in all, matching every line is quicker. */
+const MOST_SEARCHED = 50_000_000;
 
-/** Whether the first or the last lines of a stretch are somewhere near it again. It may then be a copy, or run into one. */
+/** Whether the first or the last lines of a stretch are in its file twice. It may then be a copy, or run into one. */
 function isRepeated(file: Lines, from: number, length: number): boolean {
-  const near = file.text.slice(
-    Math.max(0, file.offsetOf(from) - REACH),
-    file.offsetOf(from + length) + REACH,
-  );
   return [from, from + length - MARGIN].some((at) => {
     const end = file.between(at, at + MARGIN);
-    return near.includes(end, near.indexOf(end) + 1);
+    return file.text.includes(end, file.text.indexOf(end) + 1);
   });
 }
 
 function innerStretches(before: Lines, after: Lines): Stretch[] {
-  return longStretches(before, after, SHORTEST).map((stretch) => ({
+  const stretches = longStretches(before, after, SHORTEST);
+  if (stretches.length * (before.text.length + after.text.length) > MOST_SEARCHED) return [];
+  return stretches.map((stretch) => ({
     old: stretch.old + MARGIN,
     new: stretch.new + MARGIN,
     length: stretch.length - 2 * MARGIN,
@@ -38,8 +36,10 @@ export function unchangedStretches(before: Lines, after: Lines): Stretch[] {
 /** Makes a function that says how far some lines have shifted, if they lie in such a stretch. */
 export function shiftsIn(before: Lines, after: Lines): (first: number, last: number) => number | undefined {
   const stretches = innerStretches(before, after);
+  const verdicts = new Map<Stretch, boolean>();
   return (first, last) => {
     const stretch = stretches.find(({ old, length }) => old <= first && last < old + length);
-    return stretch && isSure(before, after, stretch) ? stretch.new - stretch.old : undefined;
+    if (stretch && !verdicts.has(stretch)) verdicts.set(stretch, isSure(before, after, stretch));
+    return stretch && verdicts.get(stretch) ? stretch.new - stretch.old : undefined;
   };
 }

@@ -5,6 +5,7 @@ import type { Location } from './threads.ts';
 
 /** Two findings are about one place if no more lines than this lie from one to the other. */
 const NEAR_LINES = 3;
+const MOST_PAIRS = 5000;
 
 /** An open finding, with its location on the newest revision. */
 export interface Candidate extends Location, Pick<FindingContent, 'category' | 'area'> {
@@ -40,14 +41,20 @@ export function agreementAmong(
 ): Agreement {
   const [pairs, rejected]: [Agreement['pairs'], Agreement['rejected']] = [[], []];
   const groupOf = new Map(findings.map(({ id }) => [id, id]));
-  const rootOf = (id: string): string => (groupOf.get(id) === id ? id : rootOf(groupOf.get(id)!));
+  const rootOf = (id: string): string => {
+    let root = id;
+    while (groupOf.get(root) !== root) root = groupOf.get(root)!;
+    groupOf.set(id, root);
+    return root;
+  };
   for (const [at, a] of findings.entries()) {
     for (const b of findings.slice(at + 1).filter(({ lineage }) => lineage !== a.lineage)) {
       const same = decided.size > 0 ? decided.get(pairName(a.key, b.key)) : undefined;
       if (!same && !looksSame(a, b)) continue;
       if (same === false) rejected.push({ a: a.id, b: b.id });
       else {
-        pairs.push({ a: a.id, b: b.id, via: same ? 'link' : 'rule' });
+        // A thousand findings at one place are one group, and need not be a million pairs.
+        if (same || pairs.length < MOST_PAIRS) pairs.push({ a: a.id, b: b.id, via: same ? 'link' : 'rule' });
         groupOf.set(rootOf(b.id), rootOf(a.id));
       }
     }

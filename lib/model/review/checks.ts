@@ -1,3 +1,4 @@
+import { displacedPath, foldAttachments } from '../attachments.ts';
 import { compareText, groupBy, isOneOf } from '../collections.ts';
 import { isTime } from '../event.ts';
 import { asCount, asText, isObject } from '../json.ts';
@@ -31,8 +32,20 @@ export function numberedChecks(registers: Registers): { key: string; number: num
   return checks.map(({ id, order }, at) => ({ key: id, number: numbers[at]!, order }));
 }
 
+/** Each check's links to attachments that are there. A link holds the content's id, and so follows a file that was displaced. */
+export function evidenceLinks(registers: Registers): { name: string; key: string; path: string }[] {
+  const paths = new Set(foldAttachments(registers).map(({ path }) => path));
+  return registers.members('evidence').flatMap((member) => {
+    const [name, [key, linked]] = [`evidence/${member}`, splitName(member)];
+    const path = [displacedPath(linked, asText(registers.get(name)) ?? ''), linked].find((one) =>
+      paths.has(one),
+    );
+    return path === undefined ? [] : [{ name, key, path }];
+  });
+}
+
 export function foldChecks(registers: Registers): Check[] {
-  const evidence = groupBy(registers.members('evidence').map(splitName), ([key]) => key);
+  const evidence = groupBy(evidenceLinks(registers), ({ key }) => key);
   return numberedChecks(registers).flatMap(({ key, number }): Check[] => {
     const [value, given] = [registers.get(`check/${key}`), registers.get(`check-result/${key}`)];
     if (!isObject(value) || value.removed === true) return [];
@@ -48,7 +61,7 @@ export function foldChecks(registers: Registers): Check[] {
         note: asText(result.note),
         markedBy: asText(result.author),
         markedAt: isTime(result.time) ? result.time : null,
-        evidence: (evidence.get(key) ?? []).map(([, path]) => path).toSorted(compareText),
+        evidence: (evidence.get(key) ?? []).map(({ path }) => path).toSorted(compareText),
       },
     ];
   });

@@ -3,6 +3,7 @@
  * that lists it says. What people decide about it is stored apart, under that key, so no report can overwrite it.
  */
 import { groupBy, isOneOf } from '../collections.ts';
+import { isTime } from '../event.ts';
 import { asCount, asText, isObject, objectsIn, type JsonObject } from '../json.ts';
 import { byOrder, distinctNumbers, stampedIn, type Stamped } from './records.ts';
 import { asLocation, valueIn, type Location, type Part } from './threads.ts';
@@ -116,7 +117,7 @@ export function foldLineages(parts: readonly Part[]): Lineage[] {
       typeof lineage === 'string' && LINEAGE_NAME.test(lineage) && typeof revision === 'string'
         ? {
             lineage,
-            root: asText(root) ?? id,
+            root: /^[\da-f]{8,16}$/.exec(asText(root) ?? '')?.[0] ?? id,
             revision,
             summary: asText(summary) ?? '',
             listings: objectsIn(findings).flatMap(asListing),
@@ -176,8 +177,8 @@ export function decisionsOn(parts: readonly Part[], key: string): Decisions {
     status: isOneOf(FINDING_STATUSES, status) ? status : 'open',
     reason: asText(reason),
     comment:
-      typeof text === 'string'
-        ? { author: asText(author) ?? '', time: asText(time) ?? '', text, pinned: pinned === true }
+      typeof text === 'string' && isTime(time)
+        ? { author: asText(author) ?? '', time, text, pinned: pinned === true }
         : null,
     task: asText(valueIn(parts, `finding-task/${key}`)),
   };

@@ -16,7 +16,11 @@ export type RevisionFacts = {
   /** The names by which they were found. */
   onto: string;
   branch: string | null;
+  /** `onto` is another branch than the default one. */
+  stacked: boolean;
   uncommitted: boolean;
+  /** The same for revisions with one base and the same files. */
+  content: string;
   /** The same for revisions that differ only by a rebase. */
   change: string;
   files: number;
@@ -41,6 +45,8 @@ export interface ReviewLog {
   openThreads: [first: string, last: string][];
   /** Each commit that has been the head of a revision. The revision is null if it was undone. */
   commits: { sha: string; revision: string | null }[];
+  /** While the private revision `after` is the last, the code is as the shared `revision` has it again. */
+  resumed: { after: string; revision: string }[];
 }
 
 export function foldReviewLog(registers: Registers): ReviewLog {
@@ -51,6 +57,8 @@ export function foldReviewLog(registers: Registers): ReviewLog {
           head: value.head,
           onto: asText(value.onto) ?? value.base,
           branch: asText(value.branch),
+          stacked: value.stacked === true,
+          content: asText(value.content) ?? id,
           uncommitted: value.uncommitted === true,
           change: asText(value.change) ?? id,
           files: asCount(value.files) ?? 0,
@@ -71,6 +79,9 @@ export function foldReviewLog(registers: Registers): ReviewLog {
     revisions,
     verdicts,
     openThreads: open.map(({ comments }) => [comments[0]!.author, comments.at(-1)!.author]),
+    resumed: registers
+      .records('resumed')
+      .map(([after, { revision }]) => ({ after, revision: asText(revision) ?? '' })),
     commits: registers.names().flatMap((name) => {
       const [family, sha] = splitName(name);
       return family === 'reviewed' && isObjectId(sha) ? [{ sha, revision: asText(registers.get(name)) }] : [];

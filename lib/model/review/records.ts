@@ -1,7 +1,7 @@
 /** What revisions, comments, verdicts, reports and checks have in common. */
 import { compareText } from '../collections.ts';
 import { isTime } from '../event.ts';
-import { asCount, asText, type JsonObject } from '../json.ts';
+import { asCount, asText, isObject, type JsonObject } from '../json.ts';
 import type { Registers } from '../registers.ts';
 
 export type Stamp = {
@@ -31,7 +31,19 @@ export function stampedIn<Rest>(
   family: string,
   read: (value: JsonObject, id: string) => Rest | undefined,
 ): (Stamped & Rest)[] {
-  const records = registers.records(family).flatMap(([id, value]) => {
+  const records = registers.records(family).flatMap(([id, winner]) => {
+    // Of two clones that made the same record, the first made it.
+    const rivals =
+      family === 'revision'
+        ? registers
+            .heads(`${family}/${id}`)
+            .map(({ event }) => event.set![`${family}/${id}`])
+            .filter(isObject)
+        : [];
+    const value = rivals.reduce(
+      (first, rival) => (Number(rival.order) < Number(first.order) ? rival : first),
+      winner,
+    );
     const rest = /^[\da-f]{8,16}$/.test(id) ? read(value, id) : undefined;
     if (!rest || !isTime(value.time)) return [];
     return [

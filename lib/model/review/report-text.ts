@@ -48,8 +48,9 @@ export interface WrittenReport {
 
 /** A value is the rest of its line and the lines under it, as typed. People write `: `, `#` and backticks, which YAML would misread. */
 function valueOf(first: string, more: string[]): string {
-  const indent = Math.min(
-    ...more.filter((line) => line.trim() !== '').map((line) => line.length - line.trimStart().length),
+  const indent = more.reduce(
+    (least, line) => (line.trim() === '' ? least : Math.min(least, line.length - line.trimStart().length)),
+    Infinity,
   );
   const rest = more.map((line) => line.slice(indent)).join('\n');
   if (/^[|>][+-]?$/.test(first))
@@ -95,7 +96,8 @@ function fieldsOf(
 /** Reads `src/a.ts`, `src/a.ts:12`, `src/a.ts:12-14`, a compiler's `src/a.ts:12:5` and GitHub's `src/a.ts#L12-L14`. */
 function locationOf(text: string, side: Location['side']): Location {
   const bare = text.replace(/^`(.*)`$/, '$1');
-  const [suffix = '', line, endLine] = /(?::|#L) ?(\d{1,9})(?::\d+| ?[-–] ?L?(\d{1,9}))?$/.exec(bare) ?? [];
+  const [suffix = '', line, endLine] =
+    /(?::L?|#L|,? lines? ) ?(\d{1,9})(?::\d{1,9}| ?[-–] ?L?(\d{1,9}))?$/i.exec(bare) ?? [];
   return {
     file: bare.slice(0, bare.length - suffix.length),
     line: line ? Number(line) : null,
@@ -106,6 +108,13 @@ function locationOf(text: string, side: Location['side']): Location {
 
 function findingOf(fence: Fence, errors: ReportError[]): WrittenFinding {
   const errorsBefore = errors.length;
+  const inner = fence.lines.findIndex((line) => /^(```|~~~)/.test(line));
+  if (inner >= 0 && fencesIn(fence.lines).at(-1)?.end === undefined)
+    errors.push({
+      line: fence.start + inner + 2,
+      field: null,
+      message: 'a block inside a finding has to be indented, or its end closes the finding',
+    });
   const fields = fieldsOf(fence, errors);
   const lineOf = (field: Field): number => fields.get(field)?.line ?? fence.start + 1;
   const fail = (field: Field, message: string): null => (
@@ -136,14 +145,18 @@ function findingOf(fence: Fence, errors: ReportError[]): WrittenFinding {
     fail('title', `has more than ${LIMITS.titleCharacters} characters`);
   const [severity, category] = [choice('severity', SEVERITIES), choice('category', CATEGORIES)];
   const side = (text('side') && choice('side', ['new', 'old'])) || 'new';
-  const location = text('location') === null ? null : locationOf(text('location')!, side);
+  const location = /^(|none|n\/a|-)$/i.test(text('location') ?? '')
+    ? null
+    : locationOf(text('location')!, side);
+  const hasSeveral = /:\d+[,; ]/.test(location?.file ?? '');
+  if (hasSeveral) fail('location', 'must be one place, as PATH, PATH:12 or PATH:12-14');
   const why = needed('why');
   const effect = severity === 'nit' || severity === 'question' ? text('effect') : needed('effect');
   const isWhole = errors.length === errorsBefore && title && severity && category && why;
   const content = isWhole
     ? { title, severity, category, location, area: text('area'), why, effect, comment: text('comment') }
     : null;
-  return { lineOf, number, resolved, title, location, content };
+  return { lineOf, number, resolved, title, location: hasSeveral ? null : location, content };
 }
 
 export function parseReport(markdown: string): WrittenReport {

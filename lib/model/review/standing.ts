@@ -29,6 +29,8 @@ export type NextStep = 'review' | 'revise' | 'reply' | 'merge';
 export interface Standing {
   state: ReviewState;
   revisions: Revision[];
+  /** The last, unless that is private work which has been given up. */
+  current: Revision;
   /** The one that counts of each reviewer. */
   verdicts: Verdict[];
   openThreads: number;
@@ -62,15 +64,16 @@ function decisive(verdicts: StoredVerdict[]): StoredVerdict[] {
 /** Undefined if there is no revision. */
 export function standingOf(task: Reviewed): Standing | undefined {
   const revisions = revisionsOf(task);
-  const newest = revisions.at(-1);
-  if (!newest) return undefined;
+  const resumed = task.localReview?.resumed.find(({ after }) => after === revisions.at(-1)?.id);
+  const current = revisions.find(({ id }) => id === resumed?.revision) ?? revisions.at(-1);
+  if (!current) return undefined;
   const logs = [task.review, task.localReview].filter((log) => log !== undefined);
   const byId = new Map(revisions.map((revision) => [revision.id, revision]));
   const given = logs.flatMap((log) => log.verdicts).filter(({ revision }) => byId.has(revision));
   const verdicts = decisive(given.toSorted(byOrder)).map(
     ({ author, verdict, time, text, revision }): Verdict => {
       const { number, change } = byId.get(revision)!;
-      return { author, verdict, time, text, revision: number, stale: change !== newest.change };
+      return { author, verdict, time, text, revision: number, stale: change !== current.change };
     },
   );
   const has = (name: VerdictName): boolean =>
@@ -78,6 +81,7 @@ export function standingOf(task: Reviewed): Standing | undefined {
   return {
     state: has('request-changes') ? 'changes-requested' : has('approve') ? 'approved' : 'waiting',
     revisions,
+    current,
     verdicts,
     openThreads: logs.reduce((count, log) => count + log.openThreads.length, 0),
   };
@@ -87,10 +91,10 @@ export function standingOf(task: Reviewed): Standing | undefined {
 export function nextStepFor(
   name: string,
   task: Reviewed & { status: Status },
-  { state, revisions, verdicts }: Standing,
+  { state, current, verdicts }: Standing,
 ): NextStep | null {
   if (!isOpen(task.status)) return null;
-  const isAuthor = revisions.at(-1)!.author === name;
+  const isAuthor = current.author === name;
   const own = verdicts.find(({ author }) => author === name);
   if (isAuthor && state === 'changes-requested') return 'revise';
   if (!isAuthor && task.status === 'in-review' && (own ? own.stale : state === 'waiting')) return 'review';

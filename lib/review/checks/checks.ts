@@ -30,12 +30,19 @@ export async function changeCheck(
   return checks().find(({ key }) => key === check.key) ?? check;
 }
 
-export function evidenceValues(check: Check, paths: readonly string[], linked: boolean): Values {
-  if (linked && new Set([...check.evidence, ...paths]).size > LIMITS.evidencePerCheck)
+/** The values that make attachments, which the task has, a check's evidence. */
+export function evidenceValues(
+  transaction: Transaction,
+  { row }: Target,
+  check: Check,
+  paths: readonly string[],
+): Values {
+  if (new Set([...check.evidence, ...paths]).size > LIMITS.evidencePerCheck)
     throw new NexusError(
       'too_large',
       `a check may have ${LIMITS.evidencePerCheck} pieces of evidence`,
       'Unlink some, or put them in one file. Nothing was changed.',
     );
-  return Object.fromEntries(paths.map((path) => [`evidence/${check.key}/${path}`, linked || null]));
+  const linked = transaction.index.task(row).attachments?.filter(({ path }) => paths.includes(path)) ?? [];
+  return Object.fromEntries(linked.map(({ path, oid }) => [`evidence/${check.key}/${path}`, oid]));
 }

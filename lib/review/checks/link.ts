@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { NexusError } from '../../model/errors.ts';
+import { evidenceLinks } from '../../model/review/checks.ts';
 import { defineMutation } from '../../store/mutation.ts';
 import { attachmentsAt } from '../../tasks/attachments/stored.ts';
 import { changeCheck, checkInput, evidenceValues } from './checks.ts';
@@ -12,9 +13,9 @@ export const linkEvidence = defineMutation({
   name: 'verify link',
   input: linkInput(),
   apply: (transaction, input) =>
-    changeCheck(transaction, input, (check, { row }) => {
+    changeCheck(transaction, input, (check, task) => {
       const paths = input.paths
-        .flatMap((path) => attachmentsAt(transaction.view, row, path).found)
+        .flatMap((path) => attachmentsAt(transaction.view, task.row, path).found)
         .map(({ path }) => path);
       const twice = paths.find((path, at) => check.evidence.includes(path) || paths.indexOf(path) < at);
       if (twice)
@@ -23,7 +24,7 @@ export const linkEvidence = defineMutation({
           `${twice} would be linked to ${check.id} twice`,
           'Leave it out. Nothing was changed.',
         );
-      return evidenceValues(check, paths, true);
+      return evidenceValues(transaction, task, check, paths);
     }),
 });
 
@@ -32,7 +33,7 @@ export const unlinkEvidence = defineMutation({
   name: 'verify unlink',
   input: linkInput(),
   apply: (transaction, input) =>
-    changeCheck(transaction, input, (check) => {
+    changeCheck(transaction, input, (check, { uid }) => {
       const stranger = input.paths.find((path) => !check.evidence.includes(path));
       if (stranger !== undefined)
         throw new NexusError(
@@ -40,6 +41,9 @@ export const unlinkEvidence = defineMutation({
           `${stranger} is not evidence of ${check.id}`,
           `\`nexus verify list ${input.id}\` shows what is. Nothing was changed.`,
         );
-      return evidenceValues(check, input.paths, false);
+      const links = evidenceLinks(transaction.registers(uid)).filter(
+        ({ key, path }) => key === check.key && input.paths.includes(path),
+      );
+      return Object.fromEntries(links.map(({ name }) => [name, null]));
     }),
 });

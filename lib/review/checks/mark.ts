@@ -45,9 +45,10 @@ export const markCheckWithEvidence = defineOperation({
           hint: 'Evidence is never replaced, so give the file another name.',
         });
         return evidenceValues(
+          transaction,
+          task,
           check,
           files.map(({ path }) => path),
-          true,
         );
       });
     });

@@ -12,6 +12,8 @@ import { readReview, type Review } from '../review.ts';
 import { threadNamed } from '../threads.ts';
 import { threadInput } from './writing.ts';
 
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+
 export interface Applied {
   thread: string;
   file: string;
@@ -92,7 +94,8 @@ async function applyIn(review: Review, typed: string): Promise<Applied> {
   await code.load([version]);
 
   const file = fileInWorkingTree(review, path);
-  const lines = new Lines(readFileSync(file, 'latin1'));
+  const bytes = readFileSync(file, 'latin1');
+  const lines = new Lines(bytes);
   const matching = new Matching();
   const now = matching.followRange(matching.add(code.lines(version), lines), line - 1, endLine - 1);
   const found = now ? lines.slice(now.line, now.last + 1) : [];
@@ -108,7 +111,11 @@ async function applyIn(review: Review, typed: string): Promise<Applied> {
     (start) => start >= 0 && lines.between(start, start + replacement.length) === replacement.join(''),
   );
   if (present === undefined) {
-    const content = lines.between(0, now.line) + replacement.join('') + lines.between(now.last + 1);
+    const mark =
+      now.line === 0 && bytes.startsWith(BYTE_ORDER_MARK) && !replacement[0]?.startsWith(BYTE_ORDER_MARK)
+        ? BYTE_ORDER_MARK
+        : '';
+    const content = mark + lines.between(0, now.line) + replacement.join('') + lines.between(now.last + 1);
     replaceFile(file, Buffer.from(content, 'latin1'), { mode: statSync(file).mode & 0o7777 });
   }
   return { thread: id, file: path, line: (present ?? now.line) + 1, changed: present === undefined };

@@ -36,7 +36,9 @@ export function staysLocal(
   review: Review,
   { finding, place }: Pick<Conversation, 'finding' | 'place'>,
 ): boolean {
-  return finding ? finding.local : review.parts[1].registers.heads(`revision/${place.revision}`).length > 0;
+  return finding
+    ? finding.report.local
+    : review.parts[1].registers.heads(`revision/${place.revision}`).length > 0;
 }
 
 /** A thread after a change to it, placed on the newest revision. */

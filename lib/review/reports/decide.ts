@@ -23,9 +23,9 @@ export const setFindingStatus = defineMutation({
   ),
   async apply(transaction, { id, finding, status, reason = null }): Promise<Finding> {
     const before = await reviewIn(transaction, id);
-    const { key, local, decisions } = findingNamed(before, finding);
+    const { key, report, decisions } = findingNamed(before, finding);
     if (decisions.status !== status || decisions.reason !== reason)
-      setIn(transaction, before, local, { [`finding-status/${key}`]: { status, reason } });
+      setIn(transaction, before, report.local, { [`finding-status/${key}`]: { status, reason } });
     const review = await reviewIn(transaction, id);
     return (await placeFindings(review, [findingNamed(review, finding)]))[0]!;
   },

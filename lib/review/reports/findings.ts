@@ -76,7 +76,7 @@ export async function placeFindings(review: Review, findings: readonly DecidedFi
       status: decisions.status,
       reason: decisions.reason,
       task: task !== undefined && view.index.isLive(task) ? view.id(task) : null,
-      private: finding.local,
+      private: finding.report.local,
     };
   });
   return shown.toSorted(

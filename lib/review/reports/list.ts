@@ -107,15 +107,25 @@ export const draftReport = defineOperation({
   surfaces: EVERY_SURFACE,
   run: (context, input) =>
     readReview(context, input.id, async (review): Promise<{ lineage: string; markdown: string }> => {
-      const lineage = lineageNamed(review, input.lineage);
+      const whole = lineageNamed(review, input.lineage);
+      // A report on a shared revision is shared, so it must not start from private ones.
+      const lineage = {
+        ...whole,
+        reports: whole.reports.filter(({ local }) => !local || review.revision().private),
+      };
+      const numbers = new Map(review.findingsAfter(whole).map(({ key, number }) => [key, number]));
       const stored = review.findingsAfter(lineage).filter(({ resolved }) => resolved === null);
       const placed = new Map((await placeFindings(review, stored)).map((finding) => [finding.key, finding]));
       const blocks = stored.map((finding) =>
-        findingBlock({ ...finding, location: finding.location && placed.get(finding.key)! }),
+        findingBlock({
+          ...finding,
+          number: numbers.get(finding.key)!,
+          location: finding.location && placed.get(finding.key)!,
+        }),
       );
       return {
         lineage: lineage.name,
-        markdown: `${[lineage.reports.at(-1)!.summary, ...blocks].join('\n\n').trim()}\n`,
+        markdown: `${[lineage.reports.at(-1)?.summary ?? '', ...blocks].join('\n\n').trim()}\n`,
       };
     }),
 });

@@ -42,14 +42,12 @@ export const makeTaskOfFinding = defineMutation({
     if (finding.task !== null)
       return { ...review.view.summary(review.view.resolve(finding.task)), changed: false };
 
-    // Its body quotes the code, which may be from a later report than the one that was shared.
-    const isPrivate = findingNamed(review, input.finding).report.local;
     const task = await createTask.within(transaction, {
       title: finding.title,
       body: bodyOf(finding, review.id),
       priority: PRIORITY_OF[finding.severity],
       deps: [review.uid],
-      private: isPrivate || undefined,
+      private: finding.private || undefined,
     });
     transaction.set(task.uid, { [`link/discovered-from/${review.uid}`]: true });
     setIn(transaction, review, task.private, { [`finding-task/${finding.key}`]: task.uid });

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { NexusError } from '../../model/errors.ts';
 import { sameValue } from '../../model/json.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { suggestedVerdict } from '../../model/review/agreement.ts';
 import { isOpenFinding, LINEAGE_NAME, PRIMARY, type Listing } from '../../model/review/findings.ts';
 import { parseReport, type ReportError, type WrittenFinding } from '../../model/review/report-text.ts';
 import type { Revision } from '../../model/review/standing.ts';
@@ -14,7 +15,7 @@ import { newRecordId, reviewIn, setIn, stampIn } from '../changing.ts';
 import { locate } from '../locating.ts';
 import type { DecidedFinding, Review } from '../review.ts';
 import { changesBetweenReports, type FindingChange } from './changes.ts';
-import { assessmentOf, placeFindings, type Assessment, type Finding } from './findings.ts';
+import { placeFindings, type Assessment, type Finding } from './findings.ts';
 import { ownLineage } from './list.ts';
 
 export interface Submitted extends Pick<Assessment, 'suggestedVerdict'> {
@@ -75,6 +76,7 @@ function identify(
   transaction: Transaction,
   written: WrittenFinding[],
   earlier: DecidedFinding[],
+  revision: Revision,
   errors: ReportError[],
 ): Pick<Listing, 'key' | 'number'>[] {
   const taken = new Set<number>();
@@ -105,13 +107,14 @@ function identify(
     return known ?? { key: newRecordId(transaction), number: finding.number ?? ++highest };
   });
   // Leaving a finding out must not be enough to make it go away.
-  for (const { number, title } of earlier.filter(
-    (finding) => isOpenFinding(finding, finding.decisions) && !taken.has(finding.number),
-  ))
+  const owed = earlier.filter(
+    (finding) => isOpenFinding(finding, finding.decisions) && (revision.private || !finding.local),
+  );
+  for (const { id, title } of owed.filter(({ number }) => !taken.has(number)))
     errors.push({
       line: 1,
       field: null,
-      message: `f-${number} (${title}) is still open: list it again, or with its id and \`resolved: REASON\``,
+      message: `${id} (${title}) is still open: list it again, or with its id and \`resolved: REASON\``,
     });
   return identities.map(({ key, number }) => ({ key, number }));
 }
@@ -139,7 +142,13 @@ async function submit(
   const known = before.lineages.find((lineage) => lineage.name === name);
 
   const { summary, findings: written, errors } = parseReport(input.report);
-  const identities = identify(transaction, written, known ? before.findingsAfter(known) : [], errors);
+  const identities = identify(
+    transaction,
+    written,
+    known ? before.findingsAfter(known) : [],
+    revision,
+    errors,
+  );
   const listings: Listing[] = [];
   for (const [at, finding] of written.entries()) {
     const location = await checkedLocation(before, revision, finding, errors);
@@ -178,7 +187,7 @@ async function submit(
     changed,
     changes: changed ? await changesBetweenReports(review, lineage, count - 1, count) : [],
     findings: findings.filter((finding) => finding.lineage === name),
-    suggestedVerdict: assessmentOf(review, findings).suggestedVerdict,
+    suggestedVerdict: suggestedVerdict(findings.filter(({ open }) => open)),
   };
 }
 

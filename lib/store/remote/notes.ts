@@ -15,7 +15,7 @@ import { verdictsOnCommit } from '../../model/review/standing.ts';
 import { safeLine } from '../../model/safe-text.ts';
 import { houseActor, repositoryOf, type Context } from '../context.ts';
 import { TASKS_REF } from '../layout.ts';
-import { readState, writeState } from '../local-state.ts';
+import { readSettings, readState, writeState } from '../local-state.ts';
 import { withLock } from '../lock.ts';
 import { read, withFiles } from '../snapshot.ts';
 import { eventsDifferences } from '../stored-events.ts';
@@ -47,11 +47,17 @@ function noteFor(view: View, sha: string): string {
     const link = commits.find((one) => one.sha === sha && one.droppedBy === null);
     return link ? [`${WORDS[link.action]}: ${slug} (${safeLine(title)})\n`] : [];
   });
-  const verdicts = tasks.flatMap(({ slug, review }) =>
-    (review ? verdictsOnCommit(review, sha) : []).map(
-      ({ verdict, author }) => `${VERDICT_WORDS[verdict]}: ${safeLine(author)} (${slug})\n`,
-    ),
-  );
+  const verdicts = tasks.flatMap(({ slug, review, commits }) => {
+    // A squash was not reviewed itself, so its note names the commit that was.
+    const isSquash =
+      !review?.commits.some((one) => one.sha === sha) &&
+      commits.some((link) => link.sha === sha && link.landed && link.action === 'closes');
+    const reviewed = isSquash ? review?.revisions.at(-1)?.head : sha;
+    const what = isSquash ? `${slug}, as ${reviewed?.slice(0, 12)}` : slug;
+    return (review && reviewed ? verdictsOnCommit(review, reviewed) : []).map(
+      ({ verdict, author }) => `${VERDICT_WORDS[verdict]}: ${safeLine(author)} (${what})\n`,
+    );
+  });
   return [...links.toSorted(compareText), ...verdicts.toSorted(compareText)].join('');
 }
 
@@ -105,6 +111,10 @@ async function nextTip(
   });
   // Two clones that have derived the same notes settle on the remote's commit, in place of trading merges.
   return theirs && diffTrees(objects, commit, theirs).length === 0 ? theirs : commit;
+}
+
+export function refreshNotes(context: Context): Promise<void> {
+  return updateNotes(context, readSettings(repositoryOf(context)).remote);
 }
 
 /** Brings the notes up to the tasks, and to what `remote` had at the last fetch. */

@@ -3,8 +3,8 @@ import { currentBranch } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { cloneOf } from '../../model/claim.ts';
 import type { Context } from '../../store/context.ts';
-import { ensureWorker, readSettings, writeState } from '../../store/local-state.ts';
-import { updateNotes } from '../../store/remote/notes.ts';
+import { ensureWorker, writeState } from '../../store/local-state.ts';
+import { refreshNotes } from '../../store/remote/notes.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import { write } from '../../store/write.ts';
 import { CommitActor } from './act.ts';
@@ -126,6 +126,6 @@ export async function applyNewCommits(
     },
   );
   for (const warning of warnings) context.notify?.(warning);
-  await updateNotes(context, readSettings(repository).remote);
+  await refreshNotes(context);
   return effects;
 }

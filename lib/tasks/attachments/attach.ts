@@ -85,6 +85,18 @@ function assertDistinct(existing: readonly string[], added: readonly string[]): 
   }
 }
 
+/** Gives each displaced file a register of its own, as the next write to the path that it lost would take it away. */
+export function keepDisplaced(transaction: Transaction, { row, uid }: Target): void {
+  const registers = transaction.registers(uid);
+  const displaced = (transaction.index.task(row).attachments ?? []).filter(
+    ({ path }) => registers.get(`attachment/${path}`) === null,
+  );
+  transaction.set(
+    uid,
+    Object.fromEntries(displaced.map(({ path, ...value }) => [`attachment/${path}`, value])),
+  );
+}
+
 export interface Attached {
   added: Attachment[];
   replaced: Attachment[];
@@ -128,6 +140,7 @@ export function attach(
     attached[present.has(path) ? 'replaced' : 'added'].push({ path, ...value });
     transaction.putFile(side, { path: attachmentPath(uid, oid), to: content });
   }
+  if (attached.replaced.length > 0) keepDisplaced(transaction, { row, uid });
   transaction.set(uid, values);
   return attached;
 }

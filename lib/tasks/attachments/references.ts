@@ -35,13 +35,21 @@ function textsOf(value: Json): string[] {
 }
 
 /** The paths that `attachment:` links in a Markdown text may mean. A path can hold spaces and brackets, so each ending is tried. */
-function linkedPaths(text: string): string[] {
-  return [...text.matchAll(LINK)].flatMap(({ index, 0: scheme }) => {
-    const rest = text.slice(index + scheme.length, index + LONGEST_LINK).split('\n', 1)[0]!;
-    return [rest, percentDecoded(rest.replace(/\\(?=\W)/g, '').replaceAll('&amp;', '&'))].flatMap((link) =>
-      [...link.matchAll(/[\s)\]>"'`#?*,;:!]|\.(?!\w)|$/g)].map((end) => link.slice(0, end.index)),
-    );
-  });
+function linkedPaths(text: string, lengths: ReadonlySet<number>): string[] {
+  return text
+    .split(LINK)
+    .slice(1)
+    .flatMap((after) => {
+      const rest = after.slice(0, LONGEST_LINK).split('\n', 1)[0]!;
+      const readings = [rest, percentDecoded(rest.replace(/\\(?=\W)/g, '').replaceAll('&amp;', '&'))].map(
+        (link) => link.normalize(),
+      );
+      return readings.flatMap((link) =>
+        [...link.matchAll(/[\s)\]>"'`#?*,;:!]|\.(?!\w)|$/g)].flatMap(({ index }) =>
+          lengths.has(index) ? link.slice(0, index) : [],
+        ),
+      );
+    });
 }
 
 async function urlsIn({ path }: Attachment, text: string): Promise<string[]> {
@@ -51,8 +59,8 @@ async function urlsIn({ path }: Attachment, text: string): Promise<string[]> {
   new Parser({
     onattribute(name, value) {
       if (URL_ATTRIBUTES.has(name)) urls.push(value);
-      if (name === 'srcset')
-        urls.push(...value.split(',').map((candidate) => candidate.trim().split(/\s+/)[0]!));
+      for (const candidate of name === 'srcset' ? value.split(',') : [])
+        urls.push(candidate.trim().split(/\s/, 1)[0]!);
     },
   }).end(text);
   return urls;
@@ -80,11 +88,13 @@ export async function referencesOf(
     return true;
   };
 
+  const lengths = new Set([...byPath.keys()].map(({ length }) => length));
   const noteNames = new Map(notes.map(({ id }, at) => [`note/${id}`, `note ${at + 1}`]));
   for (const registers of attachments.length > 0 ? parts : []) {
     for (const name of registers.names()) {
       const user = noteNames.get(name) ?? (/^(body|field|check)\b/.exec(name)?.[0] || 'review');
-      for (const path of textsOf(registers.get(name)).flatMap(linkedPaths)) use(path, user);
+      for (const path of textsOf(registers.get(name)).flatMap((text) => linkedPaths(text, lengths)))
+        use(path, user);
     }
   }
   for (const { id, evidence } of checks) for (const path of evidence) use(path, id);

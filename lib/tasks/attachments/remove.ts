@@ -6,12 +6,14 @@ import { Registers } from '../../model/registers.ts';
 import { defineMutation } from '../../store/mutation.ts';
 import type { Transaction } from '../../store/transaction.ts';
 import * as inputs from '../inputs.ts';
-import { loadTargets } from '../targets.ts';
+import { loadTargets, type Target } from '../targets.ts';
+import { keepDisplaced } from './attach.ts';
 import { referencesOf } from './references.ts';
 import { attachmentsAt } from './stored.ts';
 
-function detach(transaction: Transaction, uid: string, attachments: readonly Attachment[]): void {
-  transaction.set(uid, Object.fromEntries(attachments.map(({ path }) => [`attachment/${path}`, null])));
+function detach(transaction: Transaction, task: Target, attachments: readonly Attachment[]): void {
+  if (attachments.length > 0) keepDisplaced(transaction, task);
+  transaction.set(task.uid, Object.fromEntries(attachments.map(({ path }) => [`attachment/${path}`, null])));
 }
 
 /** Removes files, whatever points to them. */
@@ -34,7 +36,7 @@ export const removeAttachments = defineMutation({
         );
       return found;
     });
-    detach(transaction, uid, removed);
+    detach(transaction, { row, uid }, removed);
     return { removed };
   },
 });
@@ -59,7 +61,7 @@ export const pruneAttachments = defineMutation({
     const { attachments = [] } = view.index.task(row);
     const agreed = only && new Set(only);
     const removed = attachments.filter(({ path }) => !users.has(path) && agreed?.has(path) !== false);
-    if (!dryRun) detach(transaction, uid, removed);
+    if (!dryRun) detach(transaction, { row, uid }, removed);
     return { removed, kept: attachments.length - removed.length, warnings };
   },
 });

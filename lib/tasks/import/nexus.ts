@@ -1,7 +1,15 @@
 import { FILE_MODE } from '../../git/tree.ts';
 import { groupBy } from '../../model/collections.ts';
 import { assertSupported } from '../../model/format.ts';
-import { FORMAT_PATH, isRendering, isTaskSubject, PURGED_PATH, subjectOfEvents } from '../../store/layout.ts';
+import {
+  FORMAT_PATH,
+  isLocalPath,
+  isRendering,
+  isTaskSubject,
+  PURGED_PATH,
+  subjectOf,
+  subjectOfEvents,
+} from '../../store/layout.ts';
 import { Purged } from '../../store/purged.ts';
 import type { Side } from '../../store/sides.ts';
 import type { Transaction } from '../../store/transaction.ts';
@@ -27,22 +35,32 @@ export async function applyArchive(transaction: Transaction, text: string): Prom
   const archive = parseArchive(text);
   assertSupported(archive.format, 'write');
   const purged = new Purged((await transaction.stores.files('shared').read([PURGED_PATH]))[0]);
-  const files = archive.files.filter(
-    ({ path }) => path !== FORMAT_PATH && path !== PURGED_PATH && !isRendering(path) && !purged.removes(path),
-  );
-  for (const [side, group] of groupBy(files, (file) =>
-    file.side === 'private' ? file.side : transaction.defaultSide,
-  )) {
-    await takeOtherFiles(
-      transaction,
-      side,
-      group.filter(({ path }) => !subjectOfEvents(path)),
-    );
+  const isKept = ({ side, path }: ArchivedFile): boolean =>
+    path !== FORMAT_PATH &&
+    path !== PURGED_PATH &&
+    !isRendering(path) &&
+    !purged.removes(path) &&
+    (side === 'private' || !isLocalPath(path));
+  // Local parts come last, as they are added to their tasks.
+  const files = archive.files
+    .filter(isKept)
+    .toSorted((a, b) => Number(isLocalPath(a.path)) - Number(isLocalPath(b.path)));
+  const wantedSide = ({ side }: ArchivedFile): Side => (side === 'private' ? side : transaction.defaultSide);
+  for (const [side, group] of groupBy(files, wantedSide))
     await transaction.load(
-      group.flatMap(({ path }) => subjectOfEvents(path) ?? []),
+      group.flatMap(({ path }) => subjectOf(path) ?? []),
       side,
     );
-  }
+  // A file goes where its task is, unless that would share what was private.
+  const sideFor = (file: ArchivedFile): Side => {
+    const subject = file.side === 'private' ? undefined : subjectOf(file.path);
+    return subject === undefined ? wantedSide(file) : transaction.sideOf(subject);
+  };
+  for (const [side, group] of groupBy(
+    files.filter(({ path }) => !subjectOfEvents(path)),
+    sideFor,
+  ))
+    await takeOtherFiles(transaction, side, group);
 
   const report: ImportReport = { created: 0, updated: 0, unchanged: 0, skipped: [], warnings: [] };
   for (const [at, { side, path, content }] of files.entries()) {

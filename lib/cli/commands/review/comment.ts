@@ -61,11 +61,11 @@ async function written(
           save: (typed) => save({ text: typed }),
           retry: (path) => `nexus review comment ${name} … --body-file ${path}`,
         });
-  return threadsOutput(
-    thread,
-    screen,
-    options.draft ? ['`nexus review verdict` publishes your drafts.'] : [],
-  );
+  const isKept = thread.private && !options.draft && thread.state !== 'draft';
+  return {
+    ...threadsOutput(thread, screen, options.draft ? ['`nexus review verdict` publishes your drafts.'] : []),
+    ...(isKept && { hints: ['It is on a private revision, so nobody else sees it.'] }),
+  };
 }
 
 function linesOf(typed: string | undefined): { line?: number; endLine?: number } {

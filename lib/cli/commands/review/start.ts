@@ -1,4 +1,5 @@
 import { safeLine } from '../../../model/safe-text.ts';
+import { isOpen } from '../../../model/vocabulary.ts';
 import { startReview, type Started } from '../../../review/start.ts';
 import { defineCommand } from '../../command.ts';
 import { idAnd } from '../../input.ts';
@@ -17,6 +18,7 @@ function hintsFor({ id, changed, revision, status, verdicts }: Started): string[
     revision.private
       ? 'Its code, and what is said of it, stay in this clone.'
       : 'Its files are stored with the task now, so whoever gets the tasks gets them too, at your next push.',
+    ...(isOpen(status) ? [] : [`The task stays ${status}. To open it again: nexus status ${id} in-review`]),
     ...(stale.length > 0 ? [`The approval by ${stale.join(' and ')} is for an earlier revision.`] : []),
   ];
 }

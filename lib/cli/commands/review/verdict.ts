@@ -1,7 +1,10 @@
+import { isOneOf } from '../../../model/collections.ts';
 import { VERDICTS } from '../../../model/review/log.ts';
+import { isOpen } from '../../../model/vocabulary.ts';
 import { giveVerdict } from '../../../review/verdict.ts';
 import { defineCommand } from '../../command.ts';
 import { contentOf, idAnd } from '../../input.ts';
+import { usageError } from '../../parse.ts';
 import { reviewRow, stateText } from '../../render/standing.ts';
 import { counted } from '../../render/words.ts';
 import { BODY_OPTIONS, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
@@ -33,6 +36,8 @@ export const verdict = defineCommand({
     } = call;
     const [id, typed] = idAnd(1, args);
     const name = typed!.toLowerCase().replace('_', '-');
+    if (args.length === 1 && !isOneOf(VERDICTS, name))
+      throw usageError('review verdict', `give the verdict too: ${VERDICTS.join(', ')}`);
     const judged = await giveVerdict.invoke(context, {
       id,
       verdict: name,
@@ -45,6 +50,16 @@ export const verdict = defineCommand({
       text: () =>
         `${style.bold(`${VERBS[name]} revision ${judged.on}`)}${drafts}\n${style.cyan(judged.id)}  ${judged.status}${style.dim(' · ')}${stateText(judged, style)}`,
       rows: () => [reviewRow(judged)],
+      hints: [
+        ...(judged.private
+          ? [
+              `Revision ${judged.on} is private, so nobody else sees this verdict. --revision names a shared one.`,
+            ]
+          : []),
+        ...(isOpen(judged.status)
+          ? []
+          : [`The task stays ${judged.status}. To open it again: nexus reopen ${judged.id}`]),
+      ],
     };
   },
 });
