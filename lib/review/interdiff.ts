@@ -48,7 +48,7 @@ function endsOf(pair: Pair): [old: Version | null, now: Version | null] {
   return [expectedVersion(pair), pair.later ? pair.later.new : originOf(pair.earlier)];
 }
 
-function differenceOf(from: Code, to: Code, pair: Pair): Difference | undefined {
+function differenceOf(from: Code, to: Code, pair: Pair, withEdits: boolean): Difference | undefined {
   const { earlier, later, dropped } = pair;
   if (!earlier) return later;
   // The base has gained the file that the author was adding, or has lost the one that they were changing.
@@ -76,7 +76,7 @@ function differenceOf(from: Code, to: Code, pair: Pair): Difference | undefined 
     : isSame(old, now);
   if (isUnchanged && !conflicted) return undefined;
   const edits =
-    !isUnchanged && [old, now].every((version) => version === null || isText(version))
+    withEdits && !isUnchanged && [old, now].every((version) => version === null || isText(version))
       ? diffLines(before, after)
       : [];
   return old || now ? { old, new: now, copied: false, edits, before, conflicted } : { ...later!, conflicted };
@@ -100,7 +100,8 @@ function sourceDifferences(from: Code, to: Code, pairs: Pair[]): Difference[] {
   });
 }
 
-export async function interdiff(from: Code, to: Code): Promise<Interdiff> {
+/** Without edits it says only which files differ, and reads few of them. */
+export async function interdiff(from: Code, to: Code, withEdits = true): Promise<Interdiff> {
   const [earlierSources, laterSources] = [from, to].map(
     ({ manifest }) => new Set(manifest.files.flatMap((file) => (file.new && originOf(file)?.path) ?? [])),
   );
@@ -110,7 +111,9 @@ export async function interdiff(from: Code, to: Code): Promise<Interdiff> {
     return !lone || lone.new !== null || !sources.has(lone.old!.path);
   });
   const sources = sourceDifferences(from, to, pairs);
-  const needed = pairs.filter((pair) => pair.earlier && (canReplay(pair) || !isSame(...endsOf(pair))));
+  const needed = pairs.filter(
+    (pair) => pair.earlier && (canReplay(pair) || (withEdits && !isSame(...endsOf(pair)))),
+  );
   const versions = (pair: Pair, file: RevisionFile | undefined): (Version | null | undefined)[] => [
     file?.new,
     pair.earlier!.old?.oid === pair.later?.old?.oid && pair.earlier!.new?.oid !== pair.earlier!.old?.oid
@@ -126,7 +129,7 @@ export async function interdiff(from: Code, to: Code): Promise<Interdiff> {
     ...sources.flatMap((source) => [source.old, source.new]),
   ]);
 
-  const differences = pairs.map((pair) => differenceOf(from, to, pair));
+  const differences = pairs.map((pair) => differenceOf(from, to, pair, withEdits));
   for (const source of sources) source.edits = diffLines(to.lines(source.old), to.lines(source.new));
   const isAlike = ({ earlier, later, dropped, sameOrigin }: Pair, at: number): boolean =>
     !differences[at] && !dropped && (sameOrigin || (originOf(earlier) ?? originOf(later)) === null);

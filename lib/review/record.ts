@@ -42,6 +42,7 @@ async function compared(
   const { differences, alike } = await interdiff(
     from,
     new Code(manifest, async (oids) => oids.map((oid) => contents.get(oid))),
+    false,
   );
   for (const [before, after] of alike) after.change = before.change;
   // Any commit can be named as the base, with code under it that nobody has seen. Only moving along a branch is a rebase.

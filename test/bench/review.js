@@ -70,7 +70,6 @@ export async function benchmarkReview(bench) {
   runner.nexus(root, 'import', 'beads', join(scratch, 'issues.jsonl'));
   const { first, lineCount } = makeBranches(bench, root, random);
   runner.nexus(root, 'create', 'A large change', '--id', ID);
-  runner.nexus(root, 'review', 'start', ID, '--head', 'first');
   const context = library.createContext({ cwd: root, env: runner.env });
   const comments = Array.from({ length: COMMENTS }, (_, at) => {
     const file = random.below(FILES);
@@ -82,7 +81,6 @@ export async function benchmarkReview(bench) {
       text: `Comment ${at}: is this still needed? It looks like the case above.`,
     });
   });
-  await library.runBatch(context, { lines: comments.join('\n') });
 
   const [rows, floors] = [[], []];
   const tip = () => runner.git(root, 'rev-parse', 'refs/nexus/tasks').stdout.trim();
@@ -138,6 +136,8 @@ export async function benchmarkReview(bench) {
       check: (out) => assert.equal(JSON.parse(out).length, COMMENTS),
     });
 
+  await start('`review start`', 'first', FILES);
+  await library.runBatch(context, { lines: comments.join('\n') });
   await diff('`review diff`', []);
   await diff('`review diff --json`, with word highlights', ['--json']);
   await list('`review comment list`');
