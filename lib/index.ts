@@ -1,4 +1,4 @@
-/** The library: every operation that the CLI has, as `await operation(context, input)`. */
+/** The library: every operation that the CLI and the board have, as `await operation(context, input)`. */
 export type { Attachment } from './model/attachments.ts';
 export { NexusError, type ErrorCode } from './model/errors.ts';
 export type { Change, HistoryEntry } from './model/history.ts';
@@ -7,77 +7,6 @@ export type { Label } from './model/project.ts';
 export type { Check } from './model/review/checks.ts';
 export type { Note, TaskSummary } from './model/task.ts';
 export { PRIORITIES, STATUSES, type Priority, type Status } from './model/vocabulary.ts';
-export { addCheck, editCheck, removeCheck } from './review/checks/edit.ts';
-export { linkEvidence, unlinkEvidence } from './review/checks/link.ts';
-export { listChecks } from './review/checks/list.ts';
-export { markCheck, markCheckWithEvidence } from './review/checks/mark.ts';
-export { addComment, replyToThread } from './review/comments/add.ts';
-export { applySuggestion } from './review/comments/apply.ts';
-export { editComment, removeComment } from './review/comments/edit.ts';
-export { listThreads } from './review/comments/list.ts';
-export {
-  dismissThread,
-  markPosted,
-  reopenThread,
-  resolveThread,
-  restoreThread,
-  unmarkPosted,
-} from './review/comments/mark.ts';
-export { reviewDiff, type FileDiff, type ReviewDiff } from './review/diff.ts';
-export { listReviews } from './review/list.ts';
-export { markViewed } from './review/mark-viewed.ts';
-export { linkFindings, setFindingStatus, unlinkFindings } from './review/reports/decide.ts';
-export type { Finding } from './review/reports/findings.ts';
-export { compareReports, draftReport, listFindings } from './review/reports/list.ts';
-export { makeTaskOfFinding } from './review/reports/make-task.ts';
-export { submitReport } from './review/reports/submit.ts';
-export { startReview } from './review/start.ts';
-export { reviewStatus, type ReviewStatus } from './review/status.ts';
-export type { ReviewSummary } from './review/summary.ts';
-export type { Thread } from './review/threads.ts';
-export { giveVerdict } from './review/verdict.ts';
 export { createContext, type Context } from './store/context.ts';
 export type { Operation } from './store/operation.ts';
-export { claimTask } from './sync/claims/claim.ts';
-export { heartbeat, releaseTask } from './sync/claims/hold.ts';
-export { configure } from './sync/config.ts';
-export { deinitialize } from './sync/deinit.ts';
-export { doctor } from './sync/doctor.ts';
-export { manageHooks } from './sync/hooks/manage.ts';
-export { initialize } from './sync/init.ts';
-export { overview, type Overview } from './sync/overview.ts';
-export { publishTasks } from './sync/publish.ts';
-export { pullTasks, pushTasks, syncTasks, type SyncReport } from './sync/sync.ts';
-export { addAttachments } from './tasks/attachments/add.ts';
-export { getAttachment, saveAttachments } from './tasks/attachments/get.ts';
-export { listAttachments } from './tasks/attachments/list.ts';
-export { pruneAttachments, removeAttachments } from './tasks/attachments/remove.ts';
-export { runBatch } from './tasks/batch.ts';
-export { completeId } from './tasks/complete.ts';
-export { createTasks } from './tasks/create-bulk.ts';
-export { createTask } from './tasks/create.ts';
-export { listDependants } from './tasks/dependants.ts';
-export { diffTasks } from './tasks/diff.ts';
-export { openTaskFile, saveTaskFile } from './tasks/edit-file.ts';
-export { editTasks } from './tasks/edit.ts';
-export { exportTasks } from './tasks/export/export.ts';
-export { taskGraph, type TaskGraph } from './tasks/graph.ts';
-export { taskHistory } from './tasks/history.ts';
-export { importTasks } from './tasks/import/import.ts';
-export type { ImportReport } from './tasks/import/source.ts';
-export { listLabels } from './tasks/list-labels.ts';
-export { listTasks, type TaskList } from './tasks/list.ts';
-export { transactionLog, type LogEntry } from './tasks/log.ts';
-export { noteTask } from './tasks/note.ts';
-export { readyTasks } from './tasks/ready.ts';
-export { relateTasks } from './tasks/relate.ts';
-export { removeTasks } from './tasks/remove.ts';
-export { renameTask } from './tasks/rename.ts';
-export { setDeps } from './tasks/set-deps.ts';
-export { setLabel } from './tasks/set-label.ts';
-export { setPriority } from './tasks/set-priority.ts';
-export { cancelTasks, finishTasks, reopenTasks, setStatus, startTasks } from './tasks/set-status.ts';
-export { setTags } from './tasks/set-tags.ts';
-export { showTask, type TaskDetail } from './tasks/show.ts';
-export type { WrittenTask } from './tasks/targets.ts';
-export { undoTransaction } from './tasks/undo.ts';
+export * from './operations.ts';

@@ -56,6 +56,8 @@ export interface Output {
   /** For a pipe, in place of any text: a file's content. */
   bytes?: Buffer;
   exitCode?: number;
+  /** Work that goes on after the output is printed. The command ends when it does. */
+  lasts?: Promise<void>;
 }
 
 export interface Command<Declared extends Options = Options> {

@@ -1,7 +1,7 @@
 import { asEncodedJson, asObjects, type Presenter, type TaskList } from '../tasks/list.ts';
 import type { Call, Options, Output } from './command.ts';
 import { groupedTaskLines, tasksOutput } from './render/tasks.ts';
-import { counted } from './render/words.ts';
+import { counted } from '../model/words.ts';
 
 export const LIST_OPTIONS = {
   limit: { type: 'number', short: 'n', value: 'N', describe: 'At most N tasks' },

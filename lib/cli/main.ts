@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { messageOf, NexusError, systemCode, type ErrorCode } from '../model/errors.ts';
+import { asFailure, NexusError, type ErrorCode } from '../model/errors.ts';
 import { didYouMean } from '../model/suggest.ts';
 import { createContext } from '../store/context.ts';
 import type { Output } from './command.ts';
@@ -65,19 +65,6 @@ async function dispatch(words: string[], screen: Screen): Promise<Output> {
   return command.run({ context, args, options, screen, catalogue: { commands: COMMANDS, aliases: ALIASES } });
 }
 
-function asFailure(error: unknown): Pick<NexusError, 'message' | 'hint' | 'data'> & { code: string } {
-  if (error instanceof NexusError) return error;
-  if (systemCode(error) !== undefined) {
-    return new NexusError(
-      'file_error',
-      messageOf(error),
-      'Check the permissions and the free space there, then try again.',
-    );
-  }
-  const hint = `This is a bug in Nexus. Please report it with these lines:\n${error instanceof Error ? error.stack : ''}`;
-  return { code: 'internal', message: messageOf(error), hint, data: {} };
-}
-
 /** Runs one command line and returns its exit code. */
 export async function main(words: string[]): Promise<number> {
   const screen = new Screen(process.env);
@@ -86,6 +73,7 @@ export async function main(words: string[]): Promise<number> {
   try {
     const output = await dispatch(words, screen);
     await screen.show(output);
+    await output.lasts;
     return output.exitCode ?? 0;
   } catch (error) {
     screen.fail(asFailure(error));

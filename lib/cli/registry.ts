@@ -14,6 +14,7 @@ export const GROUPS: Record<string, Record<string, Loader>> = {
     list: async () => (await import('./commands/list.ts')).list,
     ready: async () => (await import('./commands/ready.ts')).ready,
     show: async () => (await import('./commands/show.ts')).show,
+    serve: async () => (await import('./commands/serve.ts')).serve,
     graph: async () => (await import('./commands/graph.ts')).graph,
     dependants: async () => (await import('./commands/dependants.ts')).dependants,
   },

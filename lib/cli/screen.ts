@@ -72,7 +72,7 @@ export class Screen {
   async show(output: Output): Promise<void> {
     this.#clearProgress();
     this.#flushNotices();
-    if (this.#settings.json) return this.#showJson(output.json);
+    if (this.#settings.json) return this.#showJson(output);
     if (output.bytes && !this.isTerminal) return writeAll(STDOUT, output.bytes);
     const rows = this.isTerminal ? undefined : output.rows?.();
     const text = rows ? rows.map((cells) => cells.map(safeLine).join('\t')).join('\n') : output.text();
@@ -119,8 +119,9 @@ export class Screen {
     );
   }
 
-  #showJson(json: unknown): void {
-    if (this.isTerminal) {
+  #showJson({ json, lasts }: Output): void {
+    // Whoever waits for a lasting command reads one line.
+    if (this.isTerminal && !lasts) {
       const value: unknown = Buffer.isBuffer(json) ? JSON.parse(json.toString()) : json;
       writeAll(STDOUT, safeJson(JSON.stringify(value, null, 2)));
     } else writeAll(STDOUT, Buffer.isBuffer(json) ? json : JSON.stringify(json));

@@ -40,6 +40,9 @@ export type ErrorCode =
   | 'not_your_claim'
   | 'lost_race'
   | 'timed_out'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'port_taken'
   | 'git_failed'
   | 'file_error';
 
@@ -72,4 +75,19 @@ export function systemCode(error: unknown): string | undefined {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Whatever was thrown, as a surface reports it. */
+export function asFailure(
+  error: unknown,
+): Pick<NexusError, 'message' | 'hint' | 'data'> & { code: ErrorCode | 'internal' } {
+  if (error instanceof NexusError) return error;
+  if (systemCode(error) !== undefined)
+    return new NexusError(
+      'file_error',
+      messageOf(error),
+      'Check the permissions and the free space there, then try again.',
+    );
+  const hint = `This is a bug in Nexus. Please report it with these lines:\n${error instanceof Error ? error.stack : ''}`;
+  return { code: 'internal', message: messageOf(error), hint, data: {} };
 }

@@ -1,4 +1,5 @@
 import { diff3Merge, type MergeRegion } from 'node-diff3';
+import { CLOSES, OPENS, PARTS } from './conflicts.ts';
 
 /** The diff's cost grows with the pairs of equal lines. Past this many, the stretch is kept whole from both sides. */
 const MOST_EQUAL_PAIRS = 4_000_000;
@@ -41,7 +42,7 @@ export function mergeText(
 
   const regions = regionsOf([earlier, base, later].map((text) => text.split('\n')));
   const lines = regions.flatMap(({ ok, conflict }) =>
-    conflict ? ['<<<<<<< earlier edit', ...conflict.a, '=======', ...conflict.b, '>>>>>>> later edit'] : ok,
+    conflict ? [OPENS, ...conflict.a, PARTS, ...conflict.b, CLOSES] : ok,
   );
   return { text: lines.join('\n'), conflicted: regions.some((region) => region.conflict) };
 }

@@ -21,7 +21,7 @@ export const CONDITIONS = [
 ] as const;
 export type Condition = (typeof CONDITIONS)[number];
 
-const KEYS = [
+export const KEYS = [
   'id',
   'status',
   'priority',
@@ -34,7 +34,7 @@ const KEYS = [
   'is',
   'source',
 ];
-const CHOICES = new Map<string, readonly string[]>([
+export const CHOICES = new Map<string, readonly string[]>([
   ['status', STATUSES],
   ['priority', PRIORITIES],
   ['is', CONDITIONS],
@@ -83,6 +83,11 @@ function splitOutsideQuotes(text: string, separator: RegExp): string[] {
       `Close it, as in ${quote}two words${quote}.`,
     );
   return parts.filter(Boolean);
+}
+
+/** A query's terms as they were typed. */
+export function splitQuery(query: string): string[] {
+  return splitOutsideQuotes(query, /\s/);
 }
 
 function valueOf(text: string): string {
@@ -138,7 +143,7 @@ export function parseQuery(query: string, names: QueryNames): Term[] {
   if (query.length > LIMITS.queryCharacters) {
     throw new NexusError('too_large', `a query can have ${LIMITS.queryCharacters} characters`, 'Shorten it.');
   }
-  return splitOutsideQuotes(query, /\s/).flatMap((token) => {
+  return splitQuery(query).flatMap((token) => {
     const saved = names.queries.find(({ name }) => token === `@${name}` || token === `!@${name}`);
     if (!saved) return [parseTerm(token, names)];
     if (token.startsWith('!'))

@@ -18,6 +18,8 @@ export interface Note {
   text: string;
 }
 
+export type Move = [time: string, status: Status];
+
 export interface Link {
   type: string;
   uid: string;
@@ -51,7 +53,8 @@ export interface Task {
   links: Link[];
   fields: Record<string, Json>;
   notes: Note[];
-  /** These four are absent from the many tasks that have none. */
+  /** These five are absent from the many tasks that have none. `moves` is each status that it took, after starting as todo. */
+  moves?: Move[];
   attachments?: Attachment[];
   checks?: Check[];
   review?: ReviewLog;
@@ -127,6 +130,18 @@ function foldMembers(registers: Registers): Members {
   return members;
 }
 
+function movesOf({ writes }: Registers, present: Status): Move[] | undefined {
+  const moves: Move[] = [];
+  const add = (time: string, status: Status): void => {
+    const [earlier = '', last = 'todo'] = moves.at(-1) ?? [];
+    if (status !== last) moves.push([time > earlier ? time : earlier, status]);
+  };
+  for (const { event } of writes) if (isOneOf(STATUSES, event.set?.status)) add(event.time, event.set.status);
+  // The last write may have lost to a concurrent one.
+  add('', present);
+  return moves.length > 0 ? moves : undefined;
+}
+
 /** Folds a task. A value of the wrong kind reads as unset, so no peer can make a task unreadable. */
 export function foldTask(uid: string, registers: Registers, isPrivate = false): Task | undefined {
   const first = registers.heads('created')[0]?.event ?? registers.writes[0]?.event;
@@ -162,6 +177,7 @@ export function foldTask(uid: string, registers: Registers, isPrivate = false): 
     links: members.links,
     fields: members.fields,
     notes: members.notes,
+    moves: movesOf(registers, status),
     attachments: members.attachments,
     checks: members.checks,
     review: members.review,

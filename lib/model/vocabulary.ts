@@ -25,3 +25,8 @@ const RESERVED_FIELD_NAMES = new Set(
 export function isReservedFieldName(name: string): boolean {
   return RESERVED_FIELD_NAMES.has(name.toLowerCase());
 }
+
+/** What a board's columns can stand for, and how many cards of one it fetches at a time. */
+export const GROUPINGS = ['status', 'priority', 'epic', 'assignee', 'tag'] as const;
+export type Grouping = (typeof GROUPINGS)[number];
+export const PAGE_SIZE = 40;

@@ -34,6 +34,8 @@ export interface FileDiff {
   /** Between the two revisions, the author settled a conflict with the base in it. */
   conflicted: boolean;
   hunks: Hunk[];
+  /** How many lines its new side has; null where no hunk is shown. */
+  length: number | null;
 }
 
 export interface ReviewDiff {
@@ -157,6 +159,7 @@ async function diffOf(review: Review, input: v.InferOutput<typeof diffInput>): P
       ...counts,
       collapsed,
       viewed,
+      length: isShown ? comparison.after.length : null,
       conflicted: file.conflicted ?? false,
       hunks: collapsed ? excerptsOf(hunks, options) : hunks,
     };

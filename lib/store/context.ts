@@ -16,6 +16,8 @@ export interface Context {
   progress?(activity: string, done: number, total: number): void;
   /** Hears of things that happened on the way, such as a claim that was lost in a merge. */
   notify?(message: string): void;
+  /** Hears the id of each transaction that was asked for, once it has landed. `undo` takes it. */
+  landed?(transaction: string): void;
   /** Ends a wait. */
   signal?: AbortSignal;
   /** The repository around `cwd`. An operation finds it once, and sets it for its own steps. */

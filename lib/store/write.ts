@@ -135,6 +135,7 @@ function attemptOn<T>(
       );
     }
     ifIndexWritable(() => publishIndex?.(tips));
+    if (!automatic) context.landed?.(transaction.id);
     transaction.onceLanded?.();
     return { result };
   });

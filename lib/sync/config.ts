@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { ATTACHMENT_LIMITS } from '../model/attachments.ts';
 import { NexusError } from '../model/errors.ts';
-import { queryTest } from '../model/match.ts';
 import { didYouMean } from '../model/suggest.ts';
 import { repositoryOf, type Context } from '../store/context.ts';
 import { PROJECT } from '../store/layout.ts';
@@ -11,7 +10,7 @@ import { read, tipsOf } from '../store/snapshot.ts';
 import type { View } from '../store/view.ts';
 import { createStore, write } from '../store/write.ts';
 import * as inputs from '../tasks/inputs.ts';
-import { termsOf } from '../tasks/select.ts';
+import { saveQuery } from '../tasks/save-query.ts';
 import { assertRemote, followRemote, readRemotes, removeRefspecs } from './peers.ts';
 
 export type Settings = Record<string, string | null>;
@@ -66,7 +65,8 @@ async function setLocal(context: Context, key: string, value: string | null): Pr
   changeSettings(repository, { remote: null });
 }
 
-function setShared(context: Context, key: string, value: string | null): Promise<void> {
+function setShared(context: Context, key: string, value: string | null): Promise<unknown> {
+  if (key.startsWith('query.')) return saveQuery(context, { name: key.slice('query.'.length), query: value });
   const most = LIMIT_KEYS.get(key);
   if (most && value !== null && !(/^[1-9]\d*$/.test(value) && Number(value) <= most))
     throw new NexusError(
@@ -75,7 +75,6 @@ function setShared(context: Context, key: string, value: string | null): Promise
       'Nothing was changed.',
     );
   return write(context, { operation: 'config' }, async (transaction) => {
-    if (value && key.startsWith('query.')) queryTest(termsOf(transaction.view, value), transaction.view);
     await transaction.load([PROJECT]);
     transaction.set(PROJECT, { [key.replace('.', '/')]: value });
   });

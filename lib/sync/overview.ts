@@ -49,7 +49,7 @@ export interface Overview {
   commits: CommitEffect[];
 }
 
-function unsyncedOf({ repository, index }: View): Pick<Overview, 'remote' | 'unsynced'> {
+export function unsyncedOf({ repository, index }: View): Pick<Overview, 'remote' | 'unsynced'> {
   const settings = readSettings(repository);
   const remote = settings.pushRemote ?? settings.remote;
   const [ours, theirs] = [index.tips.shared, remote ? lastSeenAt(repository, remote) : undefined];

@@ -33,7 +33,7 @@ function sortValues(view: View, key: SortKey, rows: number[]): (number | string 
   return view.summaries(rows).map((task) => task[key] && foldCase(task[key]));
 }
 
-function sorted(view: View, rows: number[], sort: string): number[] {
+export function sorted(view: View, rows: number[], sort: string): number[] {
   const key = SORT_KEYS.find((candidate) => sort.endsWith(candidate))!;
   const direction = sort.startsWith('-') ? -1 : 1;
   const values = sortValues(view, key, rows);
@@ -49,17 +49,20 @@ function sorted(view: View, rows: number[], sort: string): number[] {
     .map((at) => rows[at]!);
 }
 
-const listInput = v.strictObject({
-  ...selectionInput(),
-  all: inputs.flag(),
-  limit: inputs.limit(),
-  /** A leading `-` reverses the order. */
-  sort: v.optional(
+/** A leading `-` reverses the order. */
+export const sortInput = () =>
+  v.optional(
     inputs.choice(
       'sort key',
       SORT_KEYS.flatMap((key) => [key, `-${key}`]),
     ),
-  ),
+  );
+
+const listInput = v.strictObject({
+  ...selectionInput(),
+  all: inputs.flag(),
+  limit: inputs.limit(),
+  sort: sortInput(),
   at: v.optional(v.string()),
 });
 

@@ -10,9 +10,9 @@ const noteInput = v.pipe(
   v.strictObject({
     id: inputs.taskId(),
     text: v.optional(inputs.filledText('note')),
-    /** The number of the note to rewrite, or to remove, counting from 1. */
-    edit: v.optional(inputs.count('the note’s number')),
-    remove: v.optional(inputs.count('the note’s number')),
+    /** The note to rewrite, or to remove: its number from 1, or its id, which no other note's arrival can shift. */
+    edit: v.optional(v.union([inputs.count('the note’s number'), v.string()])),
+    remove: v.optional(v.union([inputs.count('the note’s number'), v.string()])),
   }),
   v.check(
     ({ text, edit, remove }) => remove === undefined || (text ?? edit) === undefined,
@@ -21,8 +21,12 @@ const noteInput = v.pipe(
   v.check(({ text, remove }) => (text ?? remove) !== undefined, 'the note has no text'),
 );
 
-export function noteNumbered<Item>(notes: readonly Item[], number: number, id: string): Item {
-  const note = notes[number - 1];
+export function noteNumbered<Item extends { id: string }>(
+  notes: readonly Item[],
+  number: number | string,
+  id: string,
+): Item {
+  const note = typeof number === 'string' ? notes.find((one) => one.id === number) : notes[number - 1];
   if (note) return note;
   throw new NexusError(
     'invalid_input',

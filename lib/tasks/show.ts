@@ -60,7 +60,7 @@ function relationsOf(
   return [...outgoing, ...incoming];
 }
 
-function detailOf(view: View, row: number): TaskDetail {
+export function detailOf(view: View, row: number): TaskDetail {
   const task = view.index.task(row);
   const [children, dependants] = [view.ordered(view.children(row)), view.ordered(view.dependants(row))];
   const relations = relationsOf(view, row, task);

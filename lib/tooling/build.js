@@ -1,10 +1,11 @@
-/** Builds dist/: the CLI's bundles and their launcher, and the library with its types. */
+/** Builds dist/: the CLI's bundles and their launcher, the library with its types, and the page. */
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.js';
 import { root } from './root.js';
 
 /** Libraries that reads never call. Each is a bundle of its own, so that reads never load it either. */
@@ -18,9 +19,16 @@ const SPLIT_OFF = [
   'csv-stringify/sync',
   'string-width',
   'htmlparser2',
+  'ws',
+  'mime',
 ];
-/** Every write loads this one, so it holds only what Nexus calls, from the build that can be pruned. */
-const ISOMORPHIC_GIT = "export { readObject, writeObject } from './node_modules/isomorphic-git/index.js';";
+/** @type {Record<string, string>} */
+const OWN_ENTRIES = {
+  // Every write loads this one, so it holds only what Nexus calls, from the build that can be pruned.
+  'isomorphic-git': "export { readObject, writeObject } from './node_modules/isomorphic-git/index.js';",
+  // Its default export is an instance, which a copy cannot stand for.
+  mime: "module.exports = require('mime').default;",
+};
 
 /** This build of the parser reads no config files, and so loads none of Node's modules. */
 const LEAN_PARSER = { 'yargs-parser': 'yargs-parser/browser' };
@@ -38,6 +46,7 @@ const DAILY = {
   sync: 'sync',
   hooks: 'hooks',
   review: 'review',
+  serve: 'serve',
 };
 
 const dist = join(root, 'dist');
@@ -144,10 +153,14 @@ async function buildCli() {
     bundles.push([`./cli-${name}.js`, await cli(onlyCommand(module))]);
   for (const name of SPLIT_OFF) {
     const whole = `import * as library from '${name}'; module.exports = Object.assign(typeof library.default === 'function' ? library.default : {}, library);`;
-    const contents = name === 'isomorphic-git' ? ISOMORPHIC_GIT : whole;
+    const contents = OWN_ENTRIES[name] ?? whole;
     bundles.push([
       bundleName(name),
-      await launchable({ stdin: { contents, resolveDir: root }, plugins: [dropUnusedImports] }),
+      await launchable({
+        stdin: { contents, resolveDir: root },
+        external: ['bufferutil', 'utf-8-validate'],
+        plugins: [dropUnusedImports],
+      }),
     ]);
   }
   const id = createHash('sha256').update(JSON.stringify(bundles)).digest('hex').slice(0, 12);
@@ -188,4 +201,4 @@ async function buildLibrary() {
 
 rmSync(dist, { recursive: true, force: true });
 await buildCli();
-await buildLibrary();
+await Promise.all([buildLibrary(), buildPage(join(dist, 'ui'))]);

@@ -9,7 +9,7 @@ const wanted = readFileSync(join(root, 'package-lock.json'), 'utf8');
 // As `prepare`, this runs inside an install that has usually brought everything.
 const isInstalled =
   process.env.npm_lifecycle_event === 'prepare'
-    ? ['esbuild', 'typescript', 'isomorphic-git'].every((name) =>
+    ? ['esbuild', 'typescript', 'isomorphic-git', 'lit'].every((name) =>
         existsSync(join(root, 'node_modules', name)),
       )
     : existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted;

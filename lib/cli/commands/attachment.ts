@@ -10,7 +10,7 @@ import { defineCommand, type Family, type Output } from '../command.ts';
 import { idAnd } from '../input.ts';
 import { usageError } from '../parse.ts';
 import { attachmentLines, attachmentRow } from '../render/attachments.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import type { Screen } from '../screen.ts';
 import { EXAMPLE_ID } from './review/options.ts';
 

@@ -5,7 +5,7 @@ import { heartbeat as renewClaim, releaseTask } from '../../sync/claims/hold.ts'
 import type { TaskSummary } from '../../model/task.ts';
 import { defineCommand } from '../command.ts';
 import { usageError } from '../parse.ts';
-import { localDateText } from '../render/words.ts';
+import { localDateText } from '../../model/words.ts';
 import { writtenOutput } from '../render/written.ts';
 
 const claimedUntil = ({ claim: held }: TaskSummary): string => `Claimed until ${localDateText(held!.until)}`;

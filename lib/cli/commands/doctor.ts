@@ -1,7 +1,7 @@
 import { doctor, type Check } from '../../sync/doctor.ts';
 import { defineCommand } from '../command.ts';
 import { wrap } from '../render/width.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 

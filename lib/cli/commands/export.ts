@@ -1,6 +1,6 @@
 import { EXPORT_FORMATS, exportTasks } from '../../tasks/export/export.ts';
 import { defineCommand } from '../command.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import { safeText } from '../../model/safe-text.ts';
 
 export const exportCommand = defineCommand({

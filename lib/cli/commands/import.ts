@@ -3,7 +3,7 @@ import { IMPORT_FORMATS, importTasks } from '../../tasks/import/import.ts';
 import type { ImportReport } from '../../tasks/import/source.ts';
 import { defineCommand } from '../command.ts';
 import { truncate, wrap } from '../render/width.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 

@@ -1,6 +1,6 @@
 import { initialize, type Initialized } from '../../sync/init.ts';
 import { defineCommand } from '../command.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import { safeText } from '../../model/safe-text.ts';
 
 function audienceOf({ standalone, private: isPrivate, remote, hooks }: Initialized): string {

@@ -2,7 +2,7 @@ import { DEFAULT_LOG_LIMIT, transactionLog, type LogEntry } from '../../tasks/lo
 import { defineCommand } from '../command.ts';
 import { PERIOD_OPTIONS } from '../input.ts';
 import { taskChangeLines } from '../render/changes.ts';
-import { counted, relativeTime } from '../render/words.ts';
+import { counted, relativeTime } from '../../model/words.ts';
 import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 

@@ -3,7 +3,7 @@ import { pullTasks, pushTasks, syncTasks, type SyncReport, type Traffic } from '
 import { safeLine } from '../../model/safe-text.ts';
 import { defineCommand, type Output } from '../command.ts';
 import { effectLine, effectRow } from '../render/effects.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import type { Screen } from '../screen.ts';
 
 const MOST_NAMED = 5;

@@ -1,6 +1,6 @@
 import { undoTransaction } from '../../tasks/undo.ts';
 import { defineCommand } from '../command.ts';
-import { counted } from '../render/words.ts';
+import { counted } from '../../model/words.ts';
 import { safeLine } from '../../model/safe-text.ts';
 
 const STORE_FILES = /^(review start|attachment add)$/;

@@ -1,7 +1,7 @@
 import type { Attachment } from '../../model/attachments.ts';
 import type { Screen } from '../screen.ts';
 import { layOutTable } from './table.ts';
-import { byteSize, relativeTime } from './words.ts';
+import { byteSize, relativeTime } from '../../model/words.ts';
 
 export function attachmentLines(
   attachments: readonly (Attachment & { usedBy?: string[] })[],

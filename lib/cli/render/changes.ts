@@ -6,7 +6,7 @@ import { safeLine, safeText } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import { layOutTable, type Cell } from './table.ts';
 import { truncate } from './width.ts';
-import { counted, relativeTime } from './words.ts';
+import { counted, relativeTime } from '../../model/words.ts';
 
 const DIFF_TIMEOUT_MS = 300;
 const WHOLE_TASK: Partial<Record<Change['type'], string>> = {

@@ -3,7 +3,7 @@ import { safeLine } from '../../model/safe-text.ts';
 import type { Screen } from '../screen.ts';
 import { markdownLines } from './markdown.ts';
 import { wrap } from './width.ts';
-import { relativeTime } from './words.ts';
+import { relativeTime } from '../../model/words.ts';
 
 const MARKS = {
   pending: ['○', 'blue'],

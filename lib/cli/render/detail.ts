@@ -10,7 +10,7 @@ import { standingLines, stateText } from './standing.ts';
 import { layOutTable, type Cell } from './table.ts';
 import { markOf, priorityPaint, tagsCell } from './tasks.ts';
 import { widthOf, wrap } from './width.ts';
-import { hasPassed, localDateText, relativeDate, relativeTime } from './words.ts';
+import { hasPassed, localDateText, relativeDate, relativeTime } from '../../model/words.ts';
 
 const INDENT = '  ';
 

@@ -7,7 +7,7 @@ import type { Screen } from '../screen.ts';
 import { markdownLines } from './markdown.ts';
 import { layOutTable } from './table.ts';
 import { labelled, placeText, quotedLines, severityPaint } from './threads.ts';
-import { counted, relativeTime } from './words.ts';
+import { counted, relativeTime } from '../../model/words.ts';
 
 const CHANGE_COLORS = { new: 'yellow', changed: 'blue', resolved: 'green', reopened: 'red' } as const;
 

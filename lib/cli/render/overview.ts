@@ -7,7 +7,7 @@ import type { Screen } from '../screen.ts';
 import { effectLine, effectRow } from './effects.ts';
 import { reviewLines, reviewRow } from './standing.ts';
 import { taskLines, taskRow } from './tasks.ts';
-import { counted } from './words.ts';
+import { counted } from '../../model/words.ts';
 
 const MOST_WAITING = 10;
 

@@ -1,7 +1,8 @@
 /** A terminal gets numbered lines. A pipe gets a unified diff, in which threads are lines that start with `#`. */
 import { groupBy } from '../../model/collections.ts';
 import type { DiffLine, Hunk } from '../../model/diff/hunks.ts';
-import { SYMLINK_MODE, type Version } from '../../model/review/manifest.ts';
+import { SYMLINK_MODE } from '../../model/review/manifest.ts';
+import { remarksOn } from '../../model/review/phrases.ts';
 import { safeLine, safePatch, safeText } from '../../model/safe-text.ts';
 import type { FileDiff, ReviewDiff } from '../../review/diff.ts';
 import type { Thread } from '../../review/threads.ts';
@@ -11,7 +12,7 @@ import { sizeCell } from './standing.ts';
 import { layOutTable } from './table.ts';
 import { threadLines } from './threads.ts';
 import { startOf, widthOf } from './width.ts';
-import { byteSize, counted } from './words.ts';
+import { counted } from '../../model/words.ts';
 
 /** How one kind of output writes the parts of a file. */
 interface Layout {
@@ -23,30 +24,6 @@ interface Layout {
 }
 
 const signOf = (line: DiffLine): string => (line.old === null ? '+' : line.new === null ? '-' : ' ');
-
-/** What there is to say of a file beside its lines. */
-function remarksOn({ status, old, new: now, collapsed, viewed, conflicted }: FileDiff): string[] {
-  const sides = [old, now].filter((version) => version !== null);
-  const both = (words: (version: Version) => string): string => sides.map(words).join(' → ');
-  const opaque = old?.oid === now?.oid ? undefined : sides.find(({ kind }) => kind !== 'text')?.kind;
-  const remarks = [
-    status === 'renamed' || status === 'copied'
-      ? `${status} from ${old!.path}`
-      : status !== 'modified' && status,
-    sides.some(({ mode }) => mode === SYMLINK_MODE) && 'symlink',
-    old && now
-      ? old.mode !== now.mode && `mode ${both(({ mode }) => mode)}`
-      : now?.mode === '100755' && 'executable',
-    opaque === 'submodule' && `submodule ${both(({ oid }) => oid.slice(0, 12))}`,
-    opaque &&
-      opaque !== 'submodule' &&
-      `${opaque === 'large' ? 'too large to keep' : 'binary'}, ${both(({ size }) => byteSize(size))}`,
-    collapsed && `${collapsed}, so collapsed`,
-    conflicted && 'a conflict with the base was settled here',
-    viewed && 'viewed',
-  ];
-  return remarks.filter((remark) => typeof remark === 'string');
-}
 
 /** A line's text with its changed words marked, cut into rows of a width. */
 function rowsOf({ text, words = [] }: DiffLine, width: number, style: Style): string[] {

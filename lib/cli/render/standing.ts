@@ -1,37 +1,30 @@
-import type { NextStep, Revision, Standing, Verdict } from '../../model/review/standing.ts';
+import { NEXT_STEPS, STATE_WORDS, VERDICT_WORDS } from '../../model/review/phrases.ts';
+import type { Revision, Standing, Verdict } from '../../model/review/standing.ts';
 import type { ReviewSummary } from '../../review/summary.ts';
 import type { Screen } from '../screen.ts';
 import type { Style } from '../style.ts';
 import { markdownLines } from './markdown.ts';
 import { layOutTable, type Cell } from './table.ts';
-import { counted, relativeTime } from './words.ts';
+import { counted, relativeTime } from '../../model/words.ts';
 
 const STATES = {
-  waiting: ['◉', 'magenta', 'waiting for review'],
-  'changes-requested': ['✗', 'red', 'changes requested'],
-  approved: ['✓', 'green', 'approved'],
+  waiting: ['◉', 'magenta'],
+  'changes-requested': ['✗', 'red'],
+  approved: ['✓', 'green'],
 } as const;
-
 const VERDICT_LOOKS = {
-  approve: ['✓', 'green', 'approved'],
-  'request-changes': ['✗', 'red', 'requested changes to'],
-  comment: ['·', 'plain', 'commented on'],
+  approve: ['✓', 'green'],
+  'request-changes': ['✗', 'red'],
+  comment: ['·', 'plain'],
 } as const;
-
-export const NEXT_STEPS: Record<NextStep, string> = {
-  review: 'review it',
-  revise: 'make the changes',
-  reply: 'answer comments',
-  merge: 'merge it',
-};
 
 export function stateText(
   { state, openThreads }: Pick<Standing, 'state' | 'openThreads'>,
   style: Style,
 ): string {
-  const [, color, words] = STATES[state];
   return (
-    style[color](words) + (openThreads > 0 ? style.dim(` · ${counted(openThreads, 'open thread')}`) : '')
+    style[STATES[state][1]](STATE_WORDS[state]) +
+    (openThreads > 0 ? style.dim(` · ${counted(openThreads, 'open thread')}`) : '')
   );
 }
 
@@ -49,12 +42,12 @@ export function sourceOf({ branch, head, uncommitted }: Revision): string {
 function verdictLines(verdicts: readonly Verdict[], screen: Screen): string[] {
   const { style, now, columns } = screen;
   return verdicts.flatMap(({ verdict, author, revision, stale, time, text }) => {
-    const [mark, color, words] = VERDICT_LOOKS[verdict];
+    const [mark, color] = VERDICT_LOOKS[verdict];
     const paint = stale ? style.dim : style[color];
     const cell: Cell = [
       [`${mark} `, paint],
       [author, style.magenta],
-      [` ${words} revision ${revision}`, paint],
+      [` ${VERDICT_WORDS[verdict]} revision ${revision}`, paint],
       [stale ? ' (stale)' : '', style.yellow],
       [`  ${relativeTime(time, now)}`, style.dim],
     ];
@@ -101,7 +94,7 @@ export function reviewLines(
       { cells: reviews.map(({ title }) => [[title]]), shrinksTo: 20 },
       {
         cells: reviews.map(({ next, state }) => [
-          next ? [NEXT_STEPS[next], style.yellow] : [STATES[state][2], style.dim],
+          next ? [NEXT_STEPS[next], style.yellow] : [STATE_WORDS[state], style.dim],
         ]),
       },
       { cells: reviews.map(({ revision }) => sizeCell(revision, style)), optional: true },

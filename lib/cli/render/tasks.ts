@@ -7,7 +7,7 @@ import type { Output } from '../command.ts';
 import type { Screen } from '../screen.ts';
 import type { Paint, Style } from '../style.ts';
 import { layOutTable, type Cell } from './table.ts';
-import { hasPassed, relativeDate, relativeTime } from './words.ts';
+import { hasPassed, relativeDate, relativeTime } from '../../model/words.ts';
 
 /** In the order in which a list shows them. */
 const STATES = {

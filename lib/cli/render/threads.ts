@@ -9,7 +9,7 @@ import type { Screen } from '../screen.ts';
 import type { Paint, Style } from '../style.ts';
 import { markdownLines } from './markdown.ts';
 import { truncate } from './width.ts';
-import { relativeTime } from './words.ts';
+import { relativeTime } from '../../model/words.ts';
 
 const MOST_QUOTED = 6;
 

@@ -3,7 +3,7 @@ import type { SettledTask } from '../../tasks/knock-on.ts';
 import type { Output } from '../command.ts';
 import type { Screen } from '../screen.ts';
 import { taskLines, taskRow } from './tasks.ts';
-import { counted } from './words.ts';
+import { counted } from '../../model/words.ts';
 
 type Written = TaskSummary & Partial<Pick<SettledTask, 'changed' | 'unblocked' | 'waiting'>>;
 

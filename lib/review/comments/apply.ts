@@ -5,7 +5,7 @@ import { replaceFile, statIfPresent } from '../../git/files.ts';
 import { Matching } from '../../model/anchors/matching.ts';
 import { Lines } from '../../model/diff/lines.ts';
 import { NexusError } from '../../model/errors.ts';
-import { CLI_ONLY, defineOperation } from '../../store/operation.ts';
+import { defineOperation } from '../../store/operation.ts';
 import { encode } from '../code.ts';
 import { filesByPath, placeAll } from '../placing.ts';
 import { readReview, type Review } from '../review.ts';
@@ -125,6 +125,6 @@ async function applyIn(review: Review, typed: string): Promise<Applied> {
 export const applySuggestion = defineOperation({
   name: 'review comment apply',
   input: v.strictObject(threadInput()),
-  surfaces: CLI_ONLY,
+  surfaces: ['cli', 'http'],
   run: (context, { id, thread }) => readReview(context, id, (review) => applyIn(review, thread)),
 });

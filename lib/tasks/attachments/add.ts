@@ -1,11 +1,31 @@
 import * as v from 'valibot';
 import { NexusError } from '../../model/errors.ts';
+import { defineMutation } from '../../store/mutation.ts';
 import { CLI_ONLY, defineOperation } from '../../store/operation.ts';
-import { write } from '../../store/write.ts';
 import * as inputs from '../inputs.ts';
 import { loadTargets } from '../targets.ts';
 import { assertSafePath, attach, type Attached } from './attach.ts';
 import { readSources } from './sources.ts';
+
+/** Attaches files that the caller holds. */
+export const attachFiles = defineMutation({
+  name: 'attachment add',
+  input: v.strictObject({
+    id: inputs.taskId(),
+    files: v.array(v.strictObject({ path: v.string(), content: v.instance(Buffer) })),
+    force: inputs.flag(),
+  }),
+  async apply(transaction, { id, files, force }): Promise<Attached & { id: string; private: boolean }> {
+    const task = (await loadTargets(transaction, { id }))[0]!;
+    const attached = attach(
+      transaction,
+      task,
+      files,
+      force ? { replace: true } : { hint: 'Add --force to replace it, or name another path with --as.' },
+    );
+    return { id: transaction.view.id(task.row), private: transaction.index.isPrivate(task.row), ...attached };
+  },
+});
 
 /** Copies files and folders into a task's attachments. */
 export const addAttachments = defineOperation({
@@ -37,20 +57,6 @@ export const addAttachments = defineOperation({
         `there is no file in ${sources.join(' or ')}`,
         skipped.length > 0 ? 'Add --include-hidden for the hidden ones.' : 'Check the path.',
       );
-    return write(context, { operation: 'attachment add' }, async (transaction) => {
-      const task = (await loadTargets(transaction, { id }))[0]!;
-      const attached = attach(
-        transaction,
-        task,
-        files,
-        force ? { replace: true } : { hint: 'Add --force to replace it, or name another path with --as.' },
-      );
-      return {
-        id: transaction.view.id(task.row),
-        private: transaction.index.isPrivate(task.row),
-        ...attached,
-        skipped,
-      };
-    });
+    return { ...(await attachFiles(context, { id, files, force })), skipped };
   },
 });

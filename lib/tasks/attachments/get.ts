@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { statIfPresent } from '../../git/files.ts';
 import type { Attachment } from '../../model/attachments.ts';
 import { NexusError } from '../../model/errors.ts';
-import { CLI_ONLY, defineOperation, EVERY_SURFACE } from '../../store/operation.ts';
+import { CLI_ONLY, defineOperation } from '../../store/operation.ts';
 import { read, withFiles } from '../../store/snapshot.ts';
 import * as inputs from '../inputs.ts';
 import { onPath } from '../text-file.ts';
@@ -13,7 +13,8 @@ import { attachmentsAt, contentsOf } from './stored.ts';
 export const getAttachment = defineOperation({
   name: 'attachment get',
   input: v.strictObject({ id: inputs.taskId(), path: v.string() }),
-  surfaces: EVERY_SURFACE,
+  // A page gets attachments from an origin of their own.
+  surfaces: ['cli', 'mcp'],
   run: (context, { id, path }) =>
     read(context, async (view): Promise<Attachment & { content: Buffer }> => {
       const row = view.resolve(id);

@@ -4,7 +4,7 @@ import { markViewed } from '../../../review/mark-viewed.ts';
 import { defineCommand } from '../../command.ts';
 import { idAnd } from '../../input.ts';
 import { diffText, statText } from '../../render/review-diff.ts';
-import { counted } from '../../render/words.ts';
+import { counted } from '../../../model/words.ts';
 import { EXAMPLE_ID, REVISION_OPTION } from './options.ts';
 
 export const diff = defineCommand({

@@ -9,7 +9,7 @@ import { defineCommand, type Command } from '../../command.ts';
 import { idAnd, readInput } from '../../input.ts';
 import { usageError } from '../../parse.ts';
 import { agreementLines, changeLines, changeRow, findingRow, findingText } from '../../render/findings.ts';
-import { counted } from '../../render/words.ts';
+import { counted } from '../../../model/words.ts';
 import { writtenOutput } from '../../render/written.ts';
 import { EXAMPLE_ID, REVISION_OPTION } from './options.ts';
 

@@ -1,3 +1,4 @@
+import { NEXT_STEPS } from '../../../model/review/phrases.ts';
 import { safeLine } from '../../../model/safe-text.ts';
 import { listReviews } from '../../../review/list.ts';
 import { reviewStatus, type ReviewStatus } from '../../../review/status.ts';
@@ -5,8 +6,8 @@ import { defineCommand } from '../../command.ts';
 import { idAnd } from '../../input.ts';
 import { checkRow, checkSection } from '../../render/checks.ts';
 import { assessmentLines } from '../../render/findings.ts';
-import { NEXT_STEPS, reviewLines, reviewRow, standingLines, stateText } from '../../render/standing.ts';
-import { counted } from '../../render/words.ts';
+import { reviewLines, reviewRow, standingLines, stateText } from '../../render/standing.ts';
+import { counted } from '../../../model/words.ts';
 import type { Screen } from '../../screen.ts';
 import { EXAMPLE_ID } from './options.ts';
 

@@ -6,7 +6,7 @@ import { defineCommand } from '../../command.ts';
 import { contentOf, idAnd } from '../../input.ts';
 import { usageError } from '../../parse.ts';
 import { reviewRow, stateText } from '../../render/standing.ts';
-import { counted } from '../../render/words.ts';
+import { counted } from '../../../model/words.ts';
 import { BODY_OPTIONS, EXAMPLE_ID, REVISION_OPTION } from './options.ts';
 
 const VERBS: Record<string, string> = {

@@ -1,4 +1,4 @@
-import { DAY, dateNumber, endOf, isCalendarDate, localDate } from '../../model/dates.ts';
+import { DAY, dateNumber, endOf, isCalendarDate, localDate } from './dates.ts';
 
 const SPANS: [milliseconds: number, name: string, short: string][] = [
   [365 * DAY, 'year', 'y'],

@@ -1,0 +1,79 @@
+import * as v from 'valibot';
+import { askGit } from '../git/process.ts';
+import { currentBranch } from '../git/refs.ts';
+import { compareText, unique } from '../model/collections.ts';
+import type { Project } from '../model/project.ts';
+import { summariesIn } from '../review/summary.ts';
+import { houseActor } from '../store/context.ts';
+import { defineOperation, EVERY_SURFACE } from '../store/operation.ts';
+import { read } from '../store/snapshot.ts';
+import { unsyncedOf } from '../sync/overview.ts';
+
+/** What stands around every view of the board. */
+export interface Workspace extends Pick<Project, 'labels' | 'queries' | 'attachmentLimits'> {
+  name: string;
+  viewer: string;
+  branch: string | null;
+  /** The branches that other worktrees have checked out. */
+  worktrees: string[];
+  /** The names of the custom fields. */
+  fields: string[];
+  remote: string | null;
+  unsynced: number;
+  /** How many reviews wait for the viewer. */
+  waiting: number;
+}
+
+export const workspaceOf = defineOperation({
+  name: 'serve',
+  input: v.strictObject({}),
+  surfaces: EVERY_SURFACE,
+  run: (context) =>
+    read(context, (view): Workspace => {
+      const { repository, index, projectName: name } = view;
+      const { labels, queries, attachmentLimits } = index.project;
+      const [viewer, branch] = [houseActor(context, repository).name, currentBranch(repository) ?? null];
+      const listing = askGit(repository, ['worktree', 'list', '--porcelain']) ?? '';
+      const worktrees = [...listing.matchAll(/^branch refs\/heads\/(.+)$/gm)]
+        .map(([, other]) => other!)
+        .filter((other) => other !== branch);
+      const waiting = summariesIn(view, () => viewer).filter(({ next }) => next).length;
+      return {
+        name,
+        viewer,
+        branch,
+        worktrees,
+        labels,
+        queries,
+        attachmentLimits,
+        waiting,
+        fields: [...index.fields],
+        ...unsyncedOf(view),
+      };
+    }),
+});
+
+/** The values that a query's keys and a task's fields take in this project. */
+export const vocabularyOf = defineOperation({
+  name: 'serve',
+  input: v.strictObject({}),
+  surfaces: EVERY_SURFACE,
+  run: (context) =>
+    read(context, (view): Record<'tags' | 'assignee' | 'branch' | 'scope' | 'parent', string[]> => {
+      const tasks = view.summaries(view.select('all'));
+      const valuesOf = (values: (string | null)[]): string[] =>
+        unique(values)
+          .filter((value) => value !== null)
+          .toSorted(compareText);
+      return {
+        tags: valuesOf([
+          ...view.index.project.labels.map(({ name }) => name),
+          ...tasks.flatMap(({ tags }) => tags),
+        ]),
+        assignee: valuesOf(tasks.map(({ assignee }) => assignee)),
+        branch: valuesOf(tasks.map(({ branch }) => branch)),
+        scope: valuesOf(tasks.map(({ scope }) => scope)),
+        parent: valuesOf(tasks.map(({ parent }) => parent)),
+      };
+    }),
+});

@@ -1,0 +1,141 @@
+/** Pushes what changes in the stores to every open page, whoever changed it. */
+import { statSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import { diffTrees } from '../git/diff-tree.ts';
+import { unique } from '../model/collections.ts';
+import type { Delta } from '../model/delta.ts';
+import { asFailure, messageOf } from '../model/errors.ts';
+import { repositoryOf, type Context } from '../store/context.ts';
+import { PROJECT, TASKS_REF, uidOfSubject } from '../store/layout.ts';
+import { readSettings } from '../store/local-state.ts';
+import { takeArrivals } from '../store/remote/arrivals.ts';
+import { trackingRef } from '../store/remote/tracking.ts';
+import { readTips, repositoryFor, SIDES, type Tips } from '../store/sides.ts';
+import { read, withFiles } from '../store/snapshot.ts';
+import { eventsDifferences } from '../store/stored-events.ts';
+import { assertAllowed } from './guard.ts';
+import { assertLocalHost } from './http.ts';
+import type { Log } from './log.ts';
+
+/** A few `stat` calls at this pace cost nothing, and unlike a watcher they work on every file system. */
+const POLL_MS = 25;
+const MOST_LISTED = 200;
+/** A page has nothing to say. */
+const MOST_MESSAGE_BYTES = 1024;
+/** A page that has stopped reading is dropped. It reads everything again when it comes back. */
+const MOST_UNSENT_BYTES = 4 * 1024 * 1024;
+
+/** Changes whenever a ref that matters, or the branch, may have. */
+function signatureOf(context: Context): string {
+  const repository = repositoryOf(context);
+  const { remote } = readSettings(repository);
+  const tracking = remote ? (['tasks', 'branch'] as const).map((what) => trackingRef(remote, what)) : [];
+  const paths = [
+    ...SIDES.flatMap((side) =>
+      [TASKS_REF, 'packed-refs', 'reftable/tables.list'].map((name) =>
+        join(repositoryFor(repository, side).commonDir, name),
+      ),
+    ),
+    ...tracking.map((ref) => join(repository.commonDir, ref)),
+    ...['HEAD', 'FETCH_HEAD'].map((name) => join(repository.gitDir, name)),
+  ];
+  const stats = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
+  return stats.map((found) => `${found?.ino} ${found?.mtimeMs}`).join();
+}
+
+function deltaSince(context: Context, before: Tips): Promise<{ delta: Delta; tips: Tips }> {
+  return read(context, (view) =>
+    withFiles(view, async (stores) => {
+      const { tips } = view.index;
+      const moved = SIDES.filter((side) => tips[side] !== before[side]);
+      const differences = moved.flatMap((side) =>
+        eventsDifferences(diffTrees(stores.files(side).objects, before[side], tips[side])),
+      );
+      const uids = unique(differences.map(({ subject }) => uidOfSubject(subject)));
+      if (moved.length === 0 || uids.length > MOST_LISTED || uids.includes(PROJECT))
+        return { tips, delta: { tasks: [], removed: [], everything: true } };
+      const rowOf = (uid: string): number[] =>
+        [view.index.rowOf(uid) ?? []].flat().filter((row) => view.index.isLive(row));
+      return {
+        tips,
+        delta: {
+          tasks: view.summaries(uids.flatMap(rowOf)),
+          removed: uids.filter((uid) => rowOf(uid).length === 0),
+          everything: false,
+        },
+      };
+    }),
+  );
+}
+
+export class Live {
+  readonly #context: Context;
+  readonly #secret: string;
+  readonly #log: Log;
+  readonly #sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: MOST_MESSAGE_BYTES,
+    handleProtocols: () => 'nexus',
+  });
+  #timer: NodeJS.Timeout | undefined;
+  #signature = '';
+  #tips: Tips = {};
+
+  constructor(context: Context, secret: string, log: Log) {
+    this.#context = context;
+    this.#secret = secret;
+    this.#log = log;
+  }
+
+  /** A browser cannot set a socket's headers, so the secret comes as its second protocol. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    socket.on('error', () => socket.destroy());
+    try {
+      assertLocalHost(request);
+      assertAllowed(request, request.headers['sec-websocket-protocol']?.split(/, */)[1], this.#secret);
+      if (!this.#timer)
+        [this.#signature, this.#tips] = [signatureOf(this.#context), readTips(repositoryOf(this.#context))];
+    } catch (error) {
+      this.#log('warn', `refused a socket: ${asFailure(error).code}`);
+      return void socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n');
+    }
+    this.#sockets.handleUpgrade(request, socket, head, (client) => {
+      client.on('error', (error) => this.#log('warn', `closed a socket: ${error.message}`));
+      this.#timer ??= setTimeout(() => void this.#look(), POLL_MS);
+    });
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+    for (const client of this.#sockets.clients) client.terminate();
+  }
+
+  async #look(): Promise<void> {
+    try {
+      const signature = signatureOf(this.#context);
+      if (signature !== this.#signature) {
+        this.#signature = signature;
+        await takeArrivals(this.#context);
+        const { delta, tips } = await deltaSince(this.#context, this.#tips);
+        this.#tips = tips;
+        this.#send(delta);
+      }
+    } catch (error) {
+      this.#log('error', `cannot follow the tasks: ${messageOf(error)}`);
+      this.#tips = {};
+      this.#send({ tasks: [], removed: [], everything: true });
+    }
+    this.#timer = this.#sockets.clients.size > 0 ? setTimeout(() => void this.#look(), POLL_MS) : undefined;
+  }
+
+  #send(delta: Delta): void {
+    const message = JSON.stringify(delta);
+    for (const client of this.#sockets.clients) {
+      if (client.bufferedAmount > MOST_UNSENT_BYTES) client.terminate();
+      else client.send(message);
+    }
+  }
+}

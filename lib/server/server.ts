@@ -1,0 +1,98 @@
+import type { IncomingMessage } from 'node:http';
+import { boardOf } from '../board/board.ts';
+import { NexusError } from '../model/errors.ts';
+import { repositoryOf, type Context } from '../store/context.ts';
+import { answerApi, type Api } from './api.ts';
+import { assertAllowed } from './guard.ts';
+import { isLoopback, listen, type Listener, type Reply } from './http.ts';
+import { Live } from './live.ts';
+import type { Log } from './log.ts';
+import { servePage } from './page.ts';
+import { startViewers } from './viewers.ts';
+
+/** A browser keeps unsent text by port, so the board tries for the same one each time. */
+export const USUAL_PORT = 7460;
+const PORTS_TRIED = 20;
+
+export interface ServerOptions extends Pick<Api, 'command'> {
+  host: string;
+  /** Undefined takes the first that is free from the usual one on. */
+  port: number | undefined;
+  log: Log;
+  /** The folder of the built page. */
+  assets: string;
+}
+
+export interface Board {
+  /** It carries the secret. */
+  url: string;
+  close(): Promise<void>;
+}
+
+async function onFreePort(
+  wanted: number | undefined,
+  open: (port: number) => Promise<Listener>,
+): Promise<Listener> {
+  if (wanted !== undefined) return open(wanted);
+  for (let port = USUAL_PORT; port < USUAL_PORT + PORTS_TRIED; port++) {
+    try {
+      return await open(port);
+    } catch (error) {
+      if (!(error instanceof NexusError)) throw error;
+    }
+  }
+  return open(0);
+}
+
+export async function startServer(
+  given: Context,
+  { host, port, log, assets, command }: ServerOptions,
+): Promise<Board> {
+  if (!isLoopback(host))
+    throw new NexusError(
+      'usage',
+      `the board listens only on this machine, and ${host} is not a loopback address`,
+      'To reach it from elsewhere, forward its port with `ssh -L`.',
+    );
+  if ((port ?? 0) > 65_535)
+    throw new NexusError('usage', `there is no port ${port}`, 'Give one up to 65535, or 0 for any.');
+  const stopping = new AbortController();
+  const context = {
+    ...given,
+    repository: repositoryOf(given),
+    signal: stopping.signal,
+    progress: undefined,
+    notify: (message: string) => log('info', message),
+  };
+  // It fails here, and not in the page, if there are no tasks to show. It also warms the code that the first view needs.
+  await boardOf(context, {});
+
+  const [secret, address] = [context.randomHex(32), host.replace(/^\[|\]$/g, '')];
+  const viewers = await startViewers(context, address, log);
+  const page = servePage(assets, viewers.port);
+  const answer = (request: IncomingMessage, url: URL): Reply | Promise<Reply> => {
+    if (!url.pathname.startsWith('/api/')) return page(request, url);
+    assertAllowed(request, /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1], secret);
+    return answerApi({ context, viewers, command }, request, url);
+  };
+  const nameOf = (path: string): string => path.replaceAll(secret, '(secret)').slice(0, 200);
+  const listener = await onFreePort(port, (free) =>
+    listen({ host: address, port: free, log }, nameOf, answer),
+  ).catch(async (error: unknown) => {
+    await viewers.close();
+    throw error;
+  });
+  const live = new Live(context, secret, log);
+  listener.server.on('upgrade', (request, socket, head) => live.upgrade(request, socket, head));
+
+  const origin = `http://${address.includes(':') ? `[${address}]` : address}:${listener.port}`;
+  log('debug', `listening on ${origin}`);
+  return {
+    url: `${origin}/?token=${secret}`,
+    async close() {
+      stopping.abort();
+      live.close();
+      await Promise.all([listener.close(), viewers.close()]);
+    },
+  };
+}

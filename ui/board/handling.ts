@@ -1,0 +1,233 @@
+/** Selecting, focusing and moving cards, by pointer and by key. */
+import type { Board, TaskSummary } from 'git-nexus';
+import { ArrowUpRight } from 'lucide';
+import type { Grouping } from '../../lib/model/vocabulary.ts';
+import { focusWhenShown, type Keymap } from '../core/keys.ts';
+import { go, taskAddress } from '../core/router.ts';
+import { attempt } from '../core/toasts.ts';
+import { icon } from '../widgets/icons.ts';
+import { menu } from '../widgets/picker.ts';
+import { actionChoices } from './actions.ts';
+import { cardAt, moveTasks } from './grouping.ts';
+import { listSpots, type Spot } from './layouts.ts';
+
+export interface Surface extends HTMLElement {
+  readonly board: Board | undefined;
+  readonly grouping: Grouping;
+  readonly isList: boolean;
+  requestUpdate(): void;
+  selectAll(): Promise<TaskSummary[]>;
+}
+
+const closest = (target: EventTarget | null, selector: string): HTMLElement | null =>
+  target instanceof Element ? target.closest(selector) : null;
+
+export class Handling {
+  readonly selected = new Map<string, TaskSummary>();
+  readonly #surface: Surface;
+  /** Where a range that is selected with Shift starts. */
+  #mark: Spot | undefined;
+  #dragged: { cards: TaskSummary[]; from: string } | undefined;
+  /** Where the focus last was, to go on from when its card has gone. */
+  #last: Spot | undefined;
+
+  constructor(surface: Surface) {
+    this.#surface = surface;
+    surface.addEventListener('click', (event) => this.#click(event));
+    surface.addEventListener('contextmenu', (event) => this.#openMenu(event));
+    surface.addEventListener('focusin', ({ target }) => (this.#last = this.#spotOf(target) ?? this.#last));
+    surface.addEventListener('dragstart', (event) => this.#startDrag(event));
+    surface.addEventListener('dragover', (event) => this.#dragOver(event));
+    surface.addEventListener('drop', (event) => this.#drop(event));
+    surface.addEventListener('dragend', () => this.#endDrag());
+  }
+
+  /** The selected cards, as they are now, or else the focused one. */
+  get targets(): TaskSummary[] {
+    const focused = this.#cardAt(this.#spotOf(document.activeElement));
+    return this.selected.size > 0 ? [...this.selected.values()] : focused ? [focused] : [];
+  }
+
+  get keys(): Keymap {
+    const steps = {
+      j: [0, 1],
+      k: [0, -1],
+      l: [1, 0],
+      h: [-1, 0],
+      ArrowDown: [0, 1],
+      ArrowUp: [0, -1],
+      ArrowRight: [1, 0],
+      ArrowLeft: [-1, 0],
+    } as const;
+    return {
+      ...Object.fromEntries(
+        Object.entries(steps).map(([key, [across, down]]) => [key, () => this.#step(across, down)]),
+      ),
+      'Shift+ArrowRight': () => this.#shift(1),
+      'Shift+ArrowLeft': () => this.#shift(-1),
+      x: () => this.#toggle(this.#spotOf(document.activeElement)),
+      '.': (event) => this.#openMenu(event),
+      'Mod+a': () => attempt(this.#surface.selectAll().then((cards) => this.#select(cards))),
+      Escape: () => this.selected.size > 0 && this.clear(),
+    };
+  }
+
+  clear(): void {
+    this.selected.clear();
+    this.#surface.requestUpdate();
+  }
+
+  #select(cards: (TaskSummary | undefined)[]): void {
+    for (const card of cards) if (card) this.selected.set(card.uid, card);
+    this.#surface.requestUpdate();
+  }
+
+  #groupOf(target: EventTarget | null): number | undefined {
+    const group = closest(target, '[data-group]')?.dataset.group;
+    return group === undefined ? undefined : Number(group);
+  }
+
+  #spotOf(target: EventTarget | null): Spot | undefined {
+    const at = closest(target, '[data-uid]')?.dataset.at;
+    return at === undefined ? undefined : { group: this.#groupOf(target)!, at: Number(at) };
+  }
+
+  #cardAt(spot: Spot | undefined): TaskSummary | undefined {
+    const group = spot && this.#surface.board?.groups[spot.group];
+    return group && cardAt(group, spot.at);
+  }
+
+  /** An action on a selected card is for the whole selection. */
+  #withSelection(card: TaskSummary): TaskSummary[] {
+    return this.selected.has(card.uid) ? [...this.selected.values()] : [card];
+  }
+
+  #toggle(spot: Spot | undefined): void {
+    const card = this.#cardAt(spot);
+    this.#mark = spot;
+    this.#select(card && !this.selected.delete(card.uid) ? [card] : []);
+  }
+
+  #click(event: MouseEvent): void {
+    const { target, shiftKey, metaKey, ctrlKey } = event;
+    const [spot, mark] = [this.#spotOf(target), this.#mark];
+    if (!spot) return;
+    if (closest(target, '[data-menu]')) return this.#openMenu(event);
+    const isBox = closest(target, '[data-select]') !== null;
+    // With nothing selected, Ctrl and a click open a new tab, as on any link.
+    if (!isBox && !shiftKey && !((metaKey || ctrlKey) && this.selected.size > 0)) return;
+    if (!isBox) event.preventDefault();
+    if (!shiftKey || mark?.group !== spot.group || mark.at === spot.at) return this.#toggle(spot);
+    const [first, last] = [Math.min(mark.at, spot.at), Math.max(mark.at, spot.at)];
+    this.#select(
+      Array.from({ length: last - first + 1 }, (_, offset) =>
+        this.#cardAt({ group: spot.group, at: first + offset }),
+      ),
+    );
+  }
+
+  #openMenu(event: Event): void {
+    const card = this.#cardAt(this.#spotOf(event.target));
+    if (!card) return;
+    event.preventDefault();
+    const anchor = closest(event.target, '[data-uid]')!.querySelector('[data-menu]');
+    const cards = this.#withSelection(card);
+    const open = {
+      label: 'Open',
+      icon: icon(ArrowUpRight),
+      key: 'Enter',
+      value: () => go(taskAddress(card.id)),
+    };
+    menu({
+      label: 'Choose an action',
+      anchor,
+      choices: [...(cards.length === 1 ? [open] : []), ...actionChoices(cards, anchor)],
+    });
+  }
+
+  #focus(spot: Spot): void {
+    const { board, isList } = this.#surface;
+    const column = this.#surface.querySelector(`.column[data-group="${spot.group}"]`);
+    const index = isList
+      ? listSpots(board!).findIndex(({ group, at }) => group === spot.group && at === spot.at)
+      : spot.at;
+    const find = (): HTMLElement | null =>
+      this.#surface.querySelector(`[data-group="${spot.group}"] > [data-at="${spot.at}"] a`);
+    column?.scrollIntoView({ inline: 'nearest', block: 'nearest' });
+    if (!find())
+      (column ?? this.#surface)
+        .querySelector('lit-virtualizer')
+        ?.element(index)
+        ?.scrollIntoView({ block: 'nearest' });
+    focusWhenShown(find);
+  }
+
+  #step(across: number, down: number): void {
+    const groups = this.#surface.board?.groups ?? [];
+    const here = this.#spotOf(document.activeElement);
+    const from = here ?? this.#last ?? { group: 0, at: 0 };
+    const [leaves, at] = [
+      here && this.#surface.isList && (from.at + down < 0 || from.at + down >= groups[from.group]!.count),
+      from.at + (here ? down : 0),
+    ];
+    const direction = here ? across || (leaves ? down : 0) : 0;
+    let group = from.group + direction;
+    while (groups[group]?.count === 0) group += direction || 1;
+    const count = groups[group]?.count;
+    if (count)
+      this.#focus({ group, at: leaves ? (down > 0 ? 0 : count - 1) : Math.max(0, Math.min(count - 1, at)) });
+  }
+
+  /** Dragging, by key. The focus goes with the card. */
+  #shift(direction: number): void {
+    const spot = this.#spotOf(document.activeElement);
+    const [card, groups] = [this.#cardAt(spot), this.#surface.board?.groups];
+    const to = spot && groups?.[spot.group + direction];
+    if (!card || !to) return;
+    const follow = (): void =>
+      focusWhenShown(() =>
+        this.#surface.querySelector<HTMLElement>(
+          `[data-group="${this.#surface.board!.groups.findIndex(({ key }) => key === to.key)}"] > [data-uid="${card.uid}"] a`,
+        ),
+      );
+    attempt(
+      moveTasks(this.#surface.grouping, this.#withSelection(card), groups![spot.group]!.key, to.key).then(
+        follow,
+      ),
+    );
+  }
+
+  #startDrag(event: DragEvent): void {
+    const spot = this.#spotOf(event.target);
+    const card = this.#cardAt(spot);
+    if (!card) return;
+    this.#dragged = { cards: this.#withSelection(card), from: this.#surface.board!.groups[spot!.group]!.key };
+    event.dataTransfer!.effectAllowed = 'move';
+    event.dataTransfer!.setData('text/plain', this.#dragged.cards.map(({ id }) => id).join(' '));
+  }
+
+  #light(group: number | undefined): void {
+    for (const element of this.#surface.querySelectorAll<HTMLElement>('.column, .slot'))
+      element.toggleAttribute('data-drop', element.dataset.group === String(group));
+  }
+
+  #dragOver(event: DragEvent): void {
+    const group = this.#dragged && this.#groupOf(event.target);
+    if (group !== undefined) event.preventDefault();
+    this.#light(group);
+  }
+
+  #drop(event: DragEvent): void {
+    const [dragged, to] = [this.#dragged, this.#surface.board?.groups[this.#groupOf(event.target) ?? -1]];
+    this.#endDrag();
+    if (!dragged || !to) return;
+    event.preventDefault();
+    if (to.key !== dragged.from)
+      attempt(moveTasks(this.#surface.grouping, dragged.cards, dragged.from, to.key));
+  }
+
+  #endDrag(): void {
+    this.#dragged = undefined;
+    this.#light(undefined);
+  }
+}

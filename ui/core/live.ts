@@ -1,0 +1,38 @@
+import type { Delta } from '../../lib/model/delta.ts';
+import { secret } from './api.ts';
+import { Signal } from './signal.ts';
+
+const SOONEST_RETRY_MS = 250;
+const LATEST_RETRY_MS = 3000;
+/** Deferrals and claims run out with no write. */
+const CLOCK_MS = 60_000;
+
+export const EVERYTHING: Delta = { tasks: [], removed: [], everything: true };
+export const changed = new Signal<Delta>();
+export const connection = { isLost: false, moved: new Signal() };
+
+function setLost(isLost: boolean): void {
+  connection.isLost = isLost;
+  connection.moved.send();
+}
+
+function open(wait: number): void {
+  const socket = new WebSocket(`ws://${location.host}/live`, ['nexus', secret() || 'none']);
+  let next = Math.min(wait * 2, LATEST_RETRY_MS);
+  socket.addEventListener('open', () => {
+    next = SOONEST_RETRY_MS;
+    setLost(false);
+    // Anything may have happened before the server knew of this page.
+    changed.send(EVERYTHING);
+  });
+  socket.addEventListener('message', ({ data }: MessageEvent<string>) => changed.send(JSON.parse(data)));
+  socket.addEventListener('close', () => {
+    setLost(true);
+    setTimeout(() => open(next), next);
+  });
+}
+
+export function connect(): void {
+  open(SOONEST_RETRY_MS);
+  setInterval(() => document.hidden || changed.send(EVERYTHING), CLOCK_MS);
+}

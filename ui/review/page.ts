@@ -1,0 +1,271 @@
+import type { FileDiff, ReviewDiff, ReviewStatus } from 'git-nexus';
+import { html, nothing } from 'lit';
+import { keyed } from 'lit/directives/keyed.js';
+import { repeat } from 'lit/directives/repeat.js';
+import { ArrowLeft, Equal, Files, MessageSquarePlus } from 'lucide';
+import { groupBy } from '../../lib/model/collections.ts';
+import type { Delta } from '../../lib/model/delta.ts';
+import type { Location } from '../../lib/model/review/threads.ts';
+import { counted } from '../../lib/model/words.ts';
+import { ask } from '../core/api.ts';
+import { bindKeys, focusWhenShown, type Keymap } from '../core/keys.ts';
+import { navigated, numberParam, param, setParams, taskAddress } from '../core/router.ts';
+import { attempt } from '../core/toasts.ts';
+import { Resource, View } from '../core/view.ts';
+import { workspace } from '../core/workspace.ts';
+import {
+  emptyState,
+  errorLine,
+  errorState,
+  iconButton,
+  LOADING,
+  reviewChip,
+  segments,
+  sizeOf,
+} from '../widgets/bits.ts';
+import { icon } from '../widgets/icons.ts';
+import { anchorOf, menu } from '../widgets/picker.ts';
+import { NxChunk } from './chunk.ts';
+import { focusedIn, step, type Stop } from './cursor.ts';
+import { NxFile } from './file.ts';
+import { overview } from './overview.ts';
+import { composerKey, unsentOn, type Session } from './session.ts';
+import { NxThread } from './thread.ts';
+import { revisionPickers } from './toolbar.ts';
+import { treeView } from './tree.ts';
+import { openVerdict } from './verdict.ts';
+
+const WHOLE_REVISION: Location = { file: null, line: null, endLine: null, side: 'new' };
+const NARROW = matchMedia('(width < 900px)');
+const STOPS: Record<string, [Stop, 1 | -1]> = {
+  j: ['line', 1],
+  k: ['line', -1],
+  n: ['change', 1],
+  p: ['change', -1],
+  N: ['thread', 1],
+  P: ['thread', -1],
+  ']': ['file', 1],
+  '[': ['file', -1],
+};
+
+class NxReview extends View {
+  static override properties = { name: {} };
+  declare name: string;
+  /** The code is read once for two revisions. It never changes under the reader, even when a newer one arrives. */
+  #code: { key: string; diff: ReviewDiff } | undefined;
+  readonly #data = new Resource(
+    this,
+    () => ({ from: numberParam('from'), to: numberParam('to') }),
+    (input) => this.#load(input),
+    (delta) => this.#concerns(delta),
+  );
+  /** The fields for new comments that are open, by their keys. */
+  readonly #composers = new Map<string, Location>();
+  #shownFile: string | undefined;
+
+  constructor() {
+    super();
+    this.watch(navigated);
+    this.watch(workspace.moved);
+    this.whileShown(() => bindKeys(this.#keys()));
+  }
+
+  #concerns({ everything, tasks, removed }: Delta): boolean {
+    return (
+      everything || [...tasks.map(({ uid }) => uid), ...removed].includes(this.#data.value?.status.uid ?? '')
+    );
+  }
+
+  async #load(wanted: { from: number | undefined; to: number | undefined }) {
+    const [id, key] = [this.name, JSON.stringify(wanted)];
+    const known = this.#code?.key === key ? this.#code.diff : undefined;
+    const [status, findings, diff] = await Promise.all([
+      ask('reviewStatus', { id }),
+      ask('listFindings', { id }),
+      ask('reviewDiff', { id, ...wanted, to: known?.to ?? wanted.to, stat: known !== undefined }),
+    ]);
+    this.#code = { key, diff: known ?? diff };
+    // A thread may have arrived in a file that two revisions have alike, which brings that file in.
+    const read = new Map(this.#code.diff.files.map((file) => [file.path, file]));
+    const files = diff.files.map((file) => read.get(file.path) ?? file);
+    return {
+      status,
+      findings,
+      files,
+      from: diff.from,
+      to: diff.to,
+      threads: diff.threads,
+      viewed: new Set(diff.files.filter(({ viewed }) => viewed).map(({ path }) => path)),
+    };
+  }
+
+  get #session(): Session {
+    const { status, from, to } = this.#data.value!;
+    const { id: revision, private: isPrivate } = status.revisions[to - 1] ?? status.revision;
+    const session: Session = {
+      uid: status.uid,
+      revision,
+      from,
+      to,
+      isPrivate,
+      isSplit: param('view') === 'split' && !NARROW.matches,
+      viewer: workspace.value?.viewer ?? '',
+      compose: (location, isOpen) => {
+        if (isOpen) this.#composers.set(composerKey(session, location), location);
+        else this.#composers.delete(composerKey(session, location));
+        this.requestUpdate();
+      },
+    };
+    return session;
+  }
+
+  #keys(): Keymap {
+    const scroller = (): Element | null => this.querySelector('.scroll');
+    const steps = Object.entries(STOPS).map(
+      ([key, [stop, direction]]) =>
+        [key, () => scroller() && attempt(step(scroller()!, stop, direction))] as const,
+    );
+    const fileInView = (): NxFile | undefined =>
+      this.#files().find(
+        (file) => file.getBoundingClientRect().bottom > scroller()!.getBoundingClientRect().top + 20,
+      );
+    return {
+      ...Object.fromEntries(steps),
+      c: () =>
+        focusedIn(NxThread, 'nx-thread')
+          ? focusedIn(NxThread, 'nx-thread')!.reply()
+          : focusedIn(NxFile, 'nx-file')?.commentOn(document.activeElement),
+      r: () => (focusedIn(NxFile, 'nx-file') ?? fileInView())?.toggleViewed(),
+      m: () => setParams({ view: param('view') === 'split' ? null : 'split' }, 'replace'),
+      v: () => this.#data.value && openVerdict(this.#session, this.#data.value.status),
+    };
+  }
+
+  #files(): NxFile[] {
+    return [...this.querySelectorAll('nx-file')].filter((element) => element instanceof NxFile);
+  }
+
+  #showFile(path: string | null): NxFile | undefined {
+    const element = this.#files().find(({ file }) => file.path === path);
+    element?.fold(false);
+    element?.scrollIntoView();
+    this.#shownFile = path ?? undefined;
+    setParams({ file: path }, 'replace');
+    return element;
+  }
+
+  async #showThread(id: string, path: string | null): Promise<void> {
+    const file = this.#showFile(path);
+    await file?.updateComplete;
+    for (const chunk of file?.querySelectorAll('nx-chunk') ?? [])
+      if (chunk instanceof NxChunk && chunk.holds('thread')) await chunk.draw();
+    focusWhenShown(() =>
+      [...this.querySelectorAll('nx-thread')]
+        .filter((element) => element instanceof NxThread)
+        .find(({ thread }) => thread.id === id),
+    );
+  }
+
+  protected override updated(): void {
+    const [status, wanted] = [this.#data.value?.status, param('file')];
+    if (status) document.title = `Review of ${status.title}`;
+    if (!status || wanted === this.#shownFile) return;
+    this.#shownFile = wanted;
+    if (wanted) requestAnimationFrame(() => this.#showFile(wanted));
+  }
+
+  #notices({ uid, to, from }: Session, { revisions, revision: newest }: ReviewStatus): unknown {
+    const unsent = revisions.filter(({ id, number }) => number !== to && unsentOn(uid, id).length > 0);
+    return html`${to < newest.number ? html`<p class="banner">Revision ${newest.number} is newer. <button @click=${() => setParams({ from: to, to: newest.number })}>See what changed</button></p>` : nothing}
+    ${unsent.map(({ number }) => html`<p class="banner">You were typing a comment on revision ${number}. <button @click=${() => setParams({ from: (from ?? 0) < number ? from : null, to: number })}>Go there</button></p>`)}`;
+  }
+
+  #header(session: Session, status: ReviewStatus, files: FileDiff[], viewed: Set<string>): unknown {
+    const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
+    const jump = (event: Event): void =>
+      menu({
+        label: 'Go to a file',
+        anchor: anchorOf(event),
+        choices: files.map(({ path }) => ({
+          label: path,
+          checked: viewed.has(path),
+          value: () => this.#showFile(path),
+        })),
+      });
+    return html`<header class="page-head">
+        <a class="button quiet square" href="/reviews" aria-label="Back to the reviews">${icon(ArrowLeft)}</a>
+        <h1 class="clip"><a href=${taskAddress(status.id)}>${status.title}</a></h1>
+        <span class="wide-only">${reviewChip(status.state)}</span><span class="grow"></span>
+        ${iconButton(MessageSquarePlus, 'Comment on the whole revision', () => session.compose(WHOLE_REVISION, true))}
+        <button class="primary" @click=${() => openVerdict(session, status)}>
+          Verdict${status.drafts > 0 ? html`<span class="badge" title="Drafts">${status.drafts}</span>` : nothing}
+        </button>
+      </header>
+      <div class="review-bar">
+        ${revisionPickers(session, status)}${sizeOf({ added: sum('added'), removed: sum('removed') })}<span
+          class="grow"
+        ></span>
+        <button class="quiet" aria-haspopup="listbox" aria-label="Go to a file" @click=${jump}>
+          ${icon(Files)}<span class="wide-only"
+            >${viewed.size} of ${counted(files.length, 'file')} viewed</span
+          >
+        </button>
+        <span class="wide-only"
+          >${segments(
+            'Layout',
+            [
+              ['', 'Unified'],
+              ['split', 'Split'],
+            ],
+            session.isSplit ? 'split' : '',
+            (view) => setParams({ view }, 'replace'),
+          )}</span
+        >
+      </div>`;
+  }
+
+  protected override render(): unknown {
+    const { value, error } = this.#data;
+    if (!value)
+      return error
+        ? errorState(error, html`<a class="button" href=${taskAddress(this.name)}>Go to the task</a>`)
+        : LOADING;
+    const [session, { status, findings, files, threads, viewed }] = [this.#session, value];
+    const paths = new Set<string | null>(files.map(({ path }) => path));
+    const byFile = <Placed extends Location>(all: Placed[]): Map<string | null, Placed[]> =>
+      groupBy(all, ({ file }) => (paths.has(file) ? file : null));
+    for (const location of unsentOn(session.uid, session.revision))
+      this.#composers.set(composerKey(session, location), location);
+    const open = [...this.#composers].flatMap(([key, location]) =>
+      key === composerKey(session, location) ? location : [],
+    );
+    const [threadsIn, composersIn] = [byFile(threads), byFile(open)];
+    const tree = {
+      current: param('file'),
+      viewed,
+      open: byFile(threads.filter(({ resolved }) => !resolved)),
+      show: (path: string) => void this.#showFile(path),
+    };
+    const fileView = (file: FileDiff): unknown =>
+      html`<nx-file
+        .file=${file}
+        .session=${session}
+        .threads=${threadsIn.get(file.path) ?? []}
+        .composers=${composersIn.get(file.path) ?? []}
+        .viewed=${viewed.has(file.path)}
+      ></nx-file>`;
+    return html`${this.#header(session, status, files, viewed)}${this.#notices(session, status)}${error?.code === 'remote_unreachable' ? nothing : errorLine(error)}
+      <div class="review-body">
+        <nav class="tree wide-only" aria-label="Files">${treeView(files, tree)}</nav>
+        <div class="scroll" tabindex="0" role="region" aria-label="Changes">
+          ${overview(session, status, findings, threadsIn.get(null) ?? [], composersIn.get(null) ?? [], (id, path) => attempt(this.#showThread(id, path)))}
+          ${files.length === 0 ? emptyState(Equal, 'The author has changed nothing', 'Whatever differs between these revisions came with a rebase.') : nothing}
+          ${keyed(
+            `${session.from} ${session.revision}`,
+            repeat(files, ({ path }) => path, fileView),
+          )}
+        </div>
+      </div>`;
+  }
+}
+customElements.define('nx-review', NxReview);

@@ -1,0 +1,162 @@
+import { html, nothing, type PropertyValues } from 'lit';
+import type { NexusError } from '../../lib/model/errors.ts';
+import { MOD, nameOf } from '../core/keys.ts';
+import { recall, remember } from '../core/storage.ts';
+import { asProblem, View } from '../core/view.ts';
+import { errorLine, segments } from './bits.ts';
+
+export interface Sending {
+  label: string;
+  send(text: string): Promise<unknown>;
+  /** It may be sent with no text. */
+  mayBeEmpty?: boolean;
+}
+
+export interface Editing {
+  /** Where the browser keeps the text until it is sent. */
+  key: string;
+  label: string;
+  initial?: string;
+  /** The last is the main one. */
+  sendings: Sending[];
+  /** Hears that the text was sent or given up. Without it, the editor stays. */
+  close?(): void;
+  /** Buttons that add text. */
+  snippets?: { label: string; text(): string }[];
+  /** Stores dropped or pasted files, and returns the links to them. */
+  attach?(files: File[]): Promise<string>;
+  /** The task whose attachments a preview shows. */
+  task?: string;
+}
+
+export const hasUnsent = (key: string): boolean => recall(`text ${key}`) !== null;
+
+/** A Markdown field. What is typed is stored at each key, and stays through live updates, failures and reloads, until it is sent. */
+class NxEditor extends View {
+  static override properties = { editing: { attribute: false } };
+  declare editing: Editing;
+  #initial = '';
+  #mode: 'write' | 'preview' = 'write';
+  #isSending = false;
+  #error: NexusError | undefined;
+
+  get #text(): string {
+    return recall(`text ${this.editing.key}`) ?? this.#initial;
+  }
+
+  #setText(text: string | null): void {
+    remember(`text ${this.editing.key}`, text === this.#initial ? null : text);
+    this.requestUpdate();
+  }
+
+  protected override willUpdate(changes: PropertyValues<this>): void {
+    // Taken once, as the text on the page must not change under the user's hands.
+    if (changes.has('editing') && changes.get('editing')?.key !== this.editing.key)
+      this.#initial = this.editing.initial ?? '';
+  }
+
+  protected override firstUpdated(): void {
+    const field = this.querySelector('textarea')!;
+    // One that only comes back with a reload does not take the focus.
+    if (this.editing.close && (navigator.userActivation?.isActive ?? true)) field.focus();
+  }
+
+  async #run(work: () => Promise<unknown>): Promise<void> {
+    [this.#isSending, this.#error] = [true, undefined];
+    this.requestUpdate();
+    await work().catch((error: unknown) => (this.#error = asProblem(error)));
+    this.#isSending = false;
+    this.requestUpdate();
+  }
+
+  #canSend(sending: Sending): boolean {
+    return !this.#isSending && (sending.mayBeEmpty === true || this.#text.trim() !== '');
+  }
+
+  #send(sending: Sending): void {
+    if (this.#canSend(sending)) void this.#run(() => sending.send(this.#text).then(() => this.#finish()));
+  }
+
+  #finish(): void {
+    this.#mode = 'write';
+    this.#setText(null);
+    this.editing.close?.();
+  }
+
+  #insert(text: string): void {
+    const field = this.querySelector('textarea')!;
+    const before = this.#text.slice(0, field.selectionStart);
+    this.#mode = 'write';
+    this.#setText(
+      `${before}${before === '' || before.endsWith('\n') ? '' : '\n'}${text}\n${this.#text.slice(field.selectionEnd)}`,
+    );
+    void this.updateComplete.then(() => field.focus());
+  }
+
+  #takeFiles(event: Event, files: FileList | undefined): void {
+    const { editing } = this;
+    if (!editing.attach || !files?.length) return;
+    event.preventDefault();
+    const taken = [...files];
+    void this.#run(async () => this.#insert(await editing.attach!(taken)));
+  }
+
+  #press(event: KeyboardEvent): void {
+    if (nameOf(event) === 'Mod+Enter') this.#send(this.editing.sendings.at(-1)!);
+    // A stray Escape must not throw text away. It only leaves the field.
+    else if (nameOf(event) !== 'Escape' || this.closest('dialog')) return;
+    else if (hasUnsent(this.editing.key) || !this.editing.close) this.querySelector('textarea')!.blur();
+    else this.#finish();
+    event.preventDefault();
+  }
+
+  protected override render(): unknown {
+    const { label, sendings, snippets = [], task } = this.editing;
+    const setMode = (mode: 'write' | 'preview'): void => {
+      this.#mode = mode;
+      void import('../text/markdown.ts').then(() => this.requestUpdate());
+    };
+    return html`<textarea
+        aria-label=${label}
+        placeholder=${label}
+        ?hidden=${this.#mode === 'preview'}
+        ?readonly=${this.#isSending}
+        .value=${this.#text}
+        @input=${(event: InputEvent & { target: HTMLTextAreaElement }) => this.#setText(event.target.value)}
+        @keydown=${(event: KeyboardEvent) => this.#press(event)}
+        @paste=${(event: ClipboardEvent) => this.#takeFiles(event, event.clipboardData?.files)}
+        @drop=${(event: DragEvent) => this.#takeFiles(event, event.dataTransfer?.files)}
+      ></textarea>
+      ${this.#mode === 'preview' ? html`<nx-markdown .text=${this.#text || '_Nothing to preview_'} .task=${task}></nx-markdown>` : nothing}
+      ${errorLine(this.#error)}
+      <div class="toolbar">
+        ${segments(
+          'Mode',
+          [
+            ['write', 'Write'],
+            ['preview', 'Preview'],
+          ],
+          this.#mode,
+          setMode,
+        )}
+        ${snippets.map((snippet) => html`<button type="button" class="quiet" @click=${() => this.#insert(snippet.text())}>${snippet.label}</button>`)}
+        <span class="grow"></span>
+        ${this.editing.close ? html`<button type="button" class="quiet" @click=${() => this.#finish()}>Cancel</button>` : nothing}
+        ${sendings.map((sending) => {
+          const isMain = sending === sendings.at(-1);
+          return html`<button
+            type="button"
+            class=${isMain ? 'primary' : ''}
+            title=${isMain ? `${MOD}+Enter` : nothing}
+            ?disabled=${!this.#canSend(sending)}
+            @click=${() => this.#send(sending)}
+          >
+            ${sending.label}
+          </button>`;
+        })}
+      </div>`;
+  }
+}
+customElements.define('nx-editor', NxEditor);
+
+export const editor = (editing: Editing): unknown => html`<nx-editor .editing=${editing}></nx-editor>`;

@@ -1,0 +1,82 @@
+import { html } from 'lit';
+import { live } from 'lit/directives/live.js';
+import type { NexusError } from '../../lib/model/errors.ts';
+import { nameOf } from '../core/keys.ts';
+import { recall, remember } from '../core/storage.ts';
+import { asProblem, View } from '../core/view.ts';
+import { errorLine } from './bits.ts';
+
+export interface LineEditing {
+  /** Where the browser keeps the text until it is saved. */
+  key: string;
+  label: string;
+  /** What is stored now. A field with none adds something, which it does on Enter alone. */
+  value?: string;
+  placeholder?: string;
+  save(text: string): Promise<unknown>;
+}
+
+/** One line that is edited in place. What has been typed stands in front of the stored value until it is saved, or Escape drops it. */
+class NxLine extends View {
+  static override properties = { editing: { attribute: false } };
+  declare editing: LineEditing;
+  #error: NexusError | undefined;
+  #isSaving = false;
+  /** What was just saved, until the stored value catches up. */
+  #saved: { over: string | undefined; text: string } | undefined;
+
+  get #typed(): string | null {
+    return recall(`text ${this.editing.key}`);
+  }
+
+  #setTyped(text: string | null): void {
+    remember(`text ${this.editing.key}`, text === (this.editing.value ?? '') ? null : text);
+    this.#error = undefined;
+    this.requestUpdate();
+  }
+
+  async #save(): Promise<void> {
+    const [text, { value }] = [this.#typed, this.editing];
+    if (text === null || this.#isSaving) return;
+    this.#isSaving = true;
+    try {
+      await this.editing.save(text.trim());
+      if (value !== undefined) this.#saved = { over: value, text: text.trim() };
+      if (this.#typed?.startsWith(text))
+        this.#setTyped(
+          value === undefined ? this.#typed.slice(text.length) : this.#typed === text ? null : this.#typed,
+        );
+    } catch (error) {
+      this.#error = asProblem(error);
+    }
+    this.#isSaving = false;
+    this.requestUpdate();
+  }
+
+  #press(event: KeyboardEvent & { target: HTMLElement }): void {
+    const name = nameOf(event);
+    if (name === 'Enter') void this.#save();
+    else if (name !== 'Escape' || this.closest('dialog')) return;
+    else this.#setTyped(null);
+    if (name === 'Escape' || this.editing.value !== undefined) event.target.blur();
+    event.preventDefault();
+  }
+
+  protected override render(): unknown {
+    const { label, value, placeholder = label } = this.editing;
+    if (this.#saved?.over !== value) this.#saved = undefined;
+    return html`<textarea
+        rows="1"
+        aria-label=${label}
+        placeholder=${placeholder}
+        .value=${live(this.#typed ?? this.#saved?.text ?? value ?? '')}
+        @input=${(event: InputEvent & { target: HTMLTextAreaElement }) => this.#setTyped(event.target.value)}
+        @keydown=${(event: KeyboardEvent & { target: HTMLElement }) => this.#press(event)}
+        @blur=${() => value !== undefined && document.hasFocus() && this.#save()}
+      ></textarea
+      >${errorLine(this.#error)}`;
+  }
+}
+customElements.define('nx-line', NxLine);
+
+export const lineField = (editing: LineEditing): unknown => html`<nx-line .editing=${editing}></nx-line>`;
