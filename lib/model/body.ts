@@ -66,3 +66,11 @@ export function foldBody(writes: Write[], folded = new Map<string, Body>()): Bod
   const seen = new Set(live.flatMap((write) => write.over));
   return { text, conflicted, heads: live.filter((write) => !seen.has(write)) };
 }
+
+/** The body that the author of a write saw, which lacks whatever others wrote at the same time. */
+export function bodyBefore(write: Write, writes: Write[]): string {
+  const direct = write.over.filter(({ event }) => touchesBody(event));
+  if (direct.length <= 1 && direct.every(isReplacement)) return direct.map(textOf).join('');
+  const seen = ancestorsOf([write]);
+  return foldBody(writes.filter((other) => seen.has(other) && touchesBody(other.event))).text;
+}

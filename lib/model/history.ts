@@ -1,4 +1,4 @@
-import { appendText } from './body.ts';
+import { bodyBefore } from './body.ts';
 import { causalOrder } from './causality.ts';
 import { asClaim } from './claim.ts';
 import { isTime, type Event } from './event.ts';
@@ -127,8 +127,8 @@ function noteEntry(event: Event, change: Change, note: Json): HistoryEntry {
 export function historyOf(events: readonly Event[]): HistoryEntry[] {
   const state = new Registers();
   const entries: HistoryEntry[] = [];
-  let body = '';
-  for (const write of causalOrder(events)) {
+  const writes = causalOrder(events);
+  for (const write of writes) {
     const { event } = write;
     const { created, title = null } = event.set ?? {};
     const isCreation = isTime(created);
@@ -137,7 +137,6 @@ export function historyOf(events: readonly Event[]): HistoryEntry[] {
         ...entryOf(event, { type: 'body', name: 'append', from: null, to: event.text! }),
         text: event.text!,
       });
-      body = appendText(body, event.text!);
     } else if (isCreation) {
       const text = asText(event.set!.body);
       entries.push({
@@ -147,8 +146,11 @@ export function historyOf(events: readonly Event[]): HistoryEntry[] {
       });
     }
     for (const [name, value] of Object.entries(event.set ?? {})) {
-      const change = describe(name, name === 'body' ? body || null : state.get(name), value);
-      if (name === 'body') body = asText(value) ?? '';
+      const change = describe(
+        name,
+        name === 'body' ? bodyBefore(write, writes) || null : state.get(name),
+        value,
+      );
       if (change?.type === 'note') entries.push(noteEntry(event, change, value));
       else if (change && !isCreation && !isHeartbeat(change)) entries.push(entryOf(event, change));
     }

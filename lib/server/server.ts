@@ -26,7 +26,7 @@ export interface ServerOptions extends Pick<Api, 'command'> {
 export interface Board {
   /** It carries the secret. */
   url: string;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 async function onFreePort(

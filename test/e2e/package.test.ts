@@ -1,20 +1,25 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { boardStartedBy } from '../support/serving.ts';
 import { ROOT, Sandbox, scratchFolder } from '../support/sandbox.ts';
 
 let source: Sandbox;
 
-/** Runs npm with this machine's own settings, which say where packages come from. */
-function npm(cwd: string, ...args: string[]) {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
+/** This machine's own settings, which say where packages come from. */
+function npmEnv() {
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_local)/.test(name),
   );
+  return { ...Object.fromEntries(kept), TMPDIR: scratchFolder() };
+}
+
+function npm(cwd: string, ...args: string[]) {
   return execFileSync('npm', [...args, '--prefer-offline'], {
     cwd,
-    env: { ...env, TMPDIR: scratchFolder() },
+    env: npmEnv(),
     encoding: 'utf8',
     stdio: 'pipe',
   });
@@ -65,8 +70,17 @@ it('installs from a git URL', () => {
   expect(useInstalled(prefix)).toEqual(WORKS);
 });
 
-it('starts the demo in a fresh clone, and installs from the tarball as a command and a typed library', () => {
-  expect(npm(source.dir, 'start')).toMatch(/\$ nexus done index\n.*\nunblocked\tendpoint/);
+it('starts the demo in a fresh clone, and installs from the tarball as a command and a typed library', async () => {
+  const demo = spawn('npm', ['start', '--prefer-offline', '--', '--port', '0'], {
+    cwd: source.dir,
+    env: npmEnv(),
+    detached: true,
+  });
+  onTestFinished(() => void process.kill(-demo.pid!));
+  const board = await boardStartedBy(demo);
+  expect(await (await fetch(board.origin)).text()).toContain('<nx-app>');
+  expect((await board.call('taskGraph')).edges.length).toBeGreaterThan(5);
+  expect((await board.call('reviewDiff', { id: 'index' })).threads).toHaveLength(3);
   expect(source.git('status', '--porcelain')).toBe('');
 
   const prefix = scratchFolder();

@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { findChromium } from './chromium.js';
 
 const CACHE = join(import.meta.dirname, '../../node_modules/.cache');
 const GIT_PREFIX = join(CACHE, 'recent-git');
@@ -40,6 +41,7 @@ export default function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'nexus-test-')));
   process.env.NEXUS_TEST_SCRATCH = scratch;
   process.env.NEXUS_TEST_LEFTHOOK = lefthook();
+  process.env.NEXUS_TEST_CHROMIUM = findChromium();
   const git = reftableGit();
   if (git !== undefined) process.env.NEXUS_TEST_REFTABLE_GIT = git;
   return () => rm(scratch, { recursive: true, force: true });

@@ -191,7 +191,7 @@ export class Handling {
         ),
       );
     attempt(
-      moveTasks(this.#surface.grouping, this.#withSelection(card), groups![spot.group]!.key, to.key).then(
+      moveTasks(this.#surface.grouping, this.#withSelection(card), groups[spot.group]!.key, to.key).then(
         follow,
       ),
     );

@@ -15,8 +15,12 @@ export interface Plot {
   isWhole?: boolean;
 }
 
-const dayName = (seconds: number): string =>
-  new Date(seconds * 1000).toLocaleDateString('en', { month: 'short', day: 'numeric' });
+const YEAR_SECONDS = 360 * 86_400;
+
+const dateName =
+  (parts: Intl.DateTimeFormatOptions) =>
+  (seconds: number): string =>
+    new Date(seconds * 1000).toLocaleDateString('en', { month: 'short', ...parts });
 
 /** A chart over time. It is drawn again when its data, its width or the theme changes. */
 class NxChart extends View {
@@ -64,7 +68,11 @@ class NxChart extends View {
       height: HEIGHT,
       padding: [10, 20, 0, 0],
       series: [
-        { label: 'Day', value: (_, seconds) => (seconds === null ? '–' : dayName(seconds)) },
+        {
+          label: 'Day',
+          value: (_, seconds) =>
+            seconds === null ? '–' : dateName({ day: 'numeric', year: 'numeric' })(seconds),
+        },
         ...this.plot.series(colour),
       ],
       scales: { x: { range: span }, y: { range: (_, __, most) => [0, Math.max(1, most ?? 0) * 1.08] } },
@@ -75,7 +83,8 @@ class NxChart extends View {
           size: 30,
           space: 70,
           incrs: [1, 2, 3, 7, 14, 30, 60, 180, 365].map((days) => days * 86_400),
-          values: (_, splits) => splits.map(dayName),
+          values: (_, splits) =>
+            splits.map(dateName(span[1] - span[0] > YEAR_SECONDS ? { year: 'numeric' } : { day: 'numeric' })),
         },
         {
           ...axis,

@@ -22,11 +22,23 @@ export interface Picture {
   omitted: number;
 }
 
-/** An epic waits for its children, as a task does for its dependencies. */
-const waitsOf = ({ edges }: TaskGraph) =>
-  edges.map(({ type, from, to }) =>
-    type === 'dep' ? { from, to, isParent: false } : { from: to, to: from, isParent: true },
+/** An epic waits for its children, as a task does for its dependencies. A child that a sibling waits for needs no line of its own. */
+function waitsOf({ edges, nodes }: TaskGraph): { from: string; to: string; isParent: boolean }[] {
+  const parents = new Map(edges.filter(({ type }) => type !== 'dep').map(({ from, to }) => [from, to]));
+  const open = new Set(nodes.filter(({ status }) => isOpen(status)).map(({ id }) => id));
+  const deps = edges.filter(({ type }) => type === 'dep');
+  const implied = new Set(
+    deps
+      .filter(({ from, to }) => parents.get(from) === parents.get(to) && (open.has(from) || !open.has(to)))
+      .map(({ to }) => to),
   );
+  return [
+    ...deps.map(({ from, to }) => ({ from, to, isParent: false })),
+    ...[...parents]
+      .filter(([child]) => !implied.has(child))
+      .map(([child, epic]) => ({ from: epic, to: child, isParent: true })),
+  ];
+}
 
 /** The groups of tasks that hang together, from the seeds outward, as far as there is room. */
 function componentsOf(seeds: string[][], waits: { from: string; to: string }[]): Set<string>[] {

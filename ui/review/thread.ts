@@ -1,5 +1,5 @@
 import type { Thread } from 'git-nexus';
-import { html, nothing } from 'lit';
+import { html, nothing, type PropertyValues } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { ChevronRight, Ellipsis } from 'lucide';
 import { locationText } from '../../lib/model/review/threads.ts';
@@ -27,8 +27,12 @@ export class NxThread extends View {
   readonly #open = new Set<string>();
   #isUnfolded = false;
 
+  protected override willUpdate(changes: PropertyValues<this>): void {
+    if (changes.has('thread') && changes.get('thread')?.resolved !== this.thread.resolved)
+      this.#isUnfolded = false;
+  }
+
   reply(): void {
-    this.#isUnfolded = true;
     this.#toggle('reply', true);
   }
 

@@ -62,8 +62,9 @@ export function sidebar(workspace: Workspace | undefined): unknown {
     <a class="brand" href="/"
       ><span class="logo" aria-hidden="true"></span><b class="clip">${workspace?.name ?? 'Nexus'}</b></a
     >
-    <button class="find" aria-label="Search and commands" @click=${openPalette}>
-      ${icon(Search)}<span class="wide-only">Search</span><kbd class="wide-only">${MOD} K</kbd>
+    <button class="find" title="Search and commands" @click=${openPalette}>
+      ${icon(Search)}<span class="wide-only">Search</span
+      ><kbd class="wide-only" aria-hidden="true">${MOD} K</kbd>
     </button>
     <nav class="places" aria-label="Views">
       ${PLACES.map(

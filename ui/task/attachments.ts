@@ -1,5 +1,6 @@
 import type { TaskPage } from 'git-nexus';
 import { html, nothing } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
 import {
   Download,
   Ellipsis,
@@ -126,35 +127,39 @@ async function prune(id: string): Promise<void> {
 
 export function attachmentSection(task: TaskPage): unknown {
   const { uid, attachments } = task;
-  const items = attachments.map(({ path, size, usedBy }) => {
-    const choices = [
-      { label: 'Download', icon: icon(Download), value: () => download(uid, path) },
-      {
-        label: 'Copy its link',
-        icon: icon(Link),
-        value: () =>
-          navigator.clipboard.writeText(linkTo(path)).then(() => toast({ text: 'Copied the link' })),
-      },
-      {
-        label: 'Remove',
-        icon: icon(Trash2),
-        value: () => change('removeAttachments', { id: uid, paths: [path] }, `Removed ${path}`),
-      },
-    ];
-    const kind = viewerOf(path);
-    return html`<li>
-      ${icon(kind ? ICONS[kind] : FileIcon)}<button
-        class="link clip"
-        @click=${() => openAttachment(uid, path)}
-      >
-        ${path}</button
-      ><span class="count">${byteSize(size)}</span> <span class="grow"></span
-      ><span class="count clip wide-only"
-        >${usedBy.length > 0 ? `in ${usedBy.join(', ')}` : 'not linked'}</span
-      >
-      ${iconButton(Ellipsis, `Actions for ${path}`, (event) => menu({ label: 'Choose an action', anchor: anchorOf(event), choices }))}
-    </li>`;
-  });
+  const items = repeat(
+    attachments,
+    ({ path }) => path,
+    ({ path, size, usedBy }) => {
+      const choices = [
+        { label: 'Download', icon: icon(Download), value: () => download(uid, path) },
+        {
+          label: 'Copy its link',
+          icon: icon(Link),
+          value: () =>
+            navigator.clipboard.writeText(linkTo(path)).then(() => toast({ text: 'Copied the link' })),
+        },
+        {
+          label: 'Remove',
+          icon: icon(Trash2),
+          value: () => change('removeAttachments', { id: uid, paths: [path] }, `Removed ${path}`),
+        },
+      ];
+      const kind = viewerOf(path);
+      return html`<li>
+        ${icon(kind ? ICONS[kind] : FileIcon)}<button
+          class="link clip"
+          @click=${() => openAttachment(uid, path)}
+        >
+          ${path}</button
+        ><span class="count">${byteSize(size)}</span> <span class="grow"></span
+        ><span class="count clip wide-only"
+          >${usedBy.length > 0 ? `in ${usedBy.join(', ')}` : 'not linked'}</span
+        >
+        ${iconButton(Ellipsis, `Actions for ${path}`, (event) => menu({ label: 'Choose an action', anchor: anchorOf(event), choices }))}
+      </li>`;
+    },
+  );
   const tools = [
     attachments.some(({ usedBy }) => usedBy.length === 0)
       ? html`<button class="quiet" @click=${() => attempt(prune(uid))}>Prune…</button>`
@@ -163,11 +168,11 @@ export function attachmentSection(task: TaskPage): unknown {
   ];
   return section(
     'Attachments',
-    items.length > 0
+    attachments.length > 0
       ? html`<ul class="items">
           ${items}
         </ul>`
       : nothing,
-    { summary: items.length > 0 ? '' : 'Drop or paste files anywhere', tools },
+    { summary: attachments.length > 0 ? '' : 'Drop or paste files anywhere', tools },
   );
 }

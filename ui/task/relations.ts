@@ -1,5 +1,6 @@
 import type { TaskPage, TaskSummary } from 'git-nexus';
 import { html, nothing } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
 import { GitCommitHorizontal, GitPullRequestArrow, Plus, X } from 'lucide';
 import { isOpen } from '../../lib/model/vocabulary.ts';
 import { counted } from '../../lib/model/words.ts';
@@ -29,18 +30,22 @@ function relationList({ mentioned }: TaskPage, relations: Relation[]): unknown {
   const byId = new Map(mentioned.map((other) => [other.id, other]));
   if (relations.length === 0) return nothing;
   return html`<ul class="items">
-    ${relations.map((relation) => {
-      const { id, title, status, blocked } = byId.get(relation.id)!;
-      return html`<li ?data-closed=${!isOpen(status)}>
-        ${relation.kind ? html`<span class="kind">${relation.kind}</span>` : nothing}${statusIcon(status)}<a
-          class="clip"
-          href=${taskAddress(id)}
-          >${title}</a
-        >
-        ${blocked ? html`<span class="chip tone bad">Blocked</span>` : nothing}<span class="grow"></span
-        >${iconButton(X, `Unlink ${title}`, () => attempt(relation.remove()))}
-      </li>`;
-    })}
+    ${repeat(
+      relations,
+      ({ kind, id }) => `${kind} ${id}`,
+      (relation) => {
+        const { id, title, status, blocked } = byId.get(relation.id)!;
+        return html`<li ?data-closed=${!isOpen(status)}>
+          ${relation.kind ? html`<span class="kind">${relation.kind}</span>` : nothing}${statusIcon(status)}<a
+            class="clip"
+            href=${taskAddress(id)}
+            >${title}</a
+          >
+          ${blocked ? html`<span class="chip tone bad">Blocked</span>` : nothing}<span class="grow"></span
+          >${iconButton(X, `Unlink ${title}`, () => attempt(relation.remove()))}
+        </li>`;
+      },
+    )}
   </ul>`;
 }
 

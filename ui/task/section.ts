@@ -4,7 +4,7 @@ import { html, nothing } from 'lit';
 export function section(
   title: string,
   content: unknown,
-  { summary = '', tools = nothing as unknown } = {},
+  { summary = '', tools = nothing }: { summary?: string; tools?: unknown } = {},
 ): unknown {
   return html`<section class="part" aria-label=${title}>
     <div class="part-head">
