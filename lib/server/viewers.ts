@@ -35,10 +35,10 @@ function decoded(name: string): string {
   }
 }
 
-/** A page runs its own scripts, with no origin, no network and no way out of its folder. */
+/** A page runs its own scripts, with no origin, and loads nothing from outside its folder. */
 function policyFor(kind: string | undefined, folder: string): string {
   if (kind === 'html')
-    return `sandbox allow-scripts; default-src 'none'; script-src ${folder} 'unsafe-inline' 'unsafe-eval'; style-src ${folder} 'unsafe-inline'; img-src ${folder} data: blob:; media-src ${folder} data: blob:; font-src ${folder} data:; form-action 'none'; base-uri 'none'; webrtc 'block'`;
+    return `sandbox allow-scripts; default-src 'none'; script-src ${folder} 'unsafe-inline' 'unsafe-eval'; style-src ${folder} 'unsafe-inline'; img-src ${folder} data: blob:; media-src ${folder} data: blob:; font-src ${folder} data:; form-action 'none'; base-uri 'none'`;
   // A browser's own PDF viewer does not start in a sandbox. It has one of its own.
   return kind === 'pdf'
     ? "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'"

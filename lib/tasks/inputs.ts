@@ -90,9 +90,11 @@ const fieldName = () =>
     ),
   );
 
+const scalar = () => [text('value'), v.pipe(v.number(), v.finite()), v.boolean()];
+
 /** Custom fields. Null or empty text removes one. */
 export const fields = () =>
-  v.record(fieldName(), v.nullable(v.union([text('value'), v.pipe(v.number(), v.finite()), v.boolean()])));
+  v.record(fieldName(), v.nullable(v.union([...scalar(), v.array(v.union(scalar()))])));
 
 export const count = (what: string) =>
   v.pipe(

@@ -39,6 +39,7 @@ export function backlogPeer(runner, root, tasks) {
   writeBacklog(tasks, root);
   return {
     name: `Backlog.md ${BACKLOG_VERSION}`,
+    program,
     run: (args) => runner.run(root, [program, ...args]),
     titles: (json) => valuesOf('title', json),
     commands: {

@@ -63,14 +63,14 @@ function makeBranches({ runner }, root, random) {
   return { first, lineCount: base.flat().length };
 }
 
-export async function benchmarkReview(bench) {
-  const { runner, library, scratch, runs, newStore, judged, printTable } = bench;
-  const [root, random] = [newStore('review'), randomFrom(4)];
+/** A store of 10,000 tasks with the task `large`, its branches, and the comments for its first revision as a batch. */
+export function largeChange(bench, name) {
+  const { runner, scratch, newStore } = bench;
+  const [root, random] = [newStore(name), randomFrom(4)];
   writeBeads(generate(10_000), join(scratch, 'issues.jsonl'));
   runner.nexus(root, 'import', 'beads', join(scratch, 'issues.jsonl'));
   const { first, lineCount } = makeBranches(bench, root, random);
   runner.nexus(root, 'create', 'A large change', '--id', ID);
-  const context = library.createContext({ cwd: root, env: runner.env });
   const comments = Array.from({ length: COMMENTS }, (_, at) => {
     const file = random.below(FILES);
     return JSON.stringify({
@@ -82,6 +82,13 @@ export async function benchmarkReview(bench) {
     });
   });
 
+  return { root, lineCount, comments };
+}
+
+export async function benchmarkReview(bench) {
+  const { runner, library, runs, judged, printTable } = bench;
+  const { root, lineCount, comments } = largeChange(bench, 'review');
+  const context = library.createContext({ cwd: root, env: runner.env });
   const [rows, floors] = [[], []];
   const tip = () => runner.git(root, 'rev-parse', 'refs/nexus/tasks').stdout.trim();
   /** A write is taken back before each run, so that every run does the same work. */

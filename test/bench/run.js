@@ -12,10 +12,11 @@ import { createRunner, median } from './measure.js';
 import { backlogPeer, taskwarriorPeer } from './peers.js';
 import { benchmarkReview } from './review.js';
 import { timeSharing } from './sharing.js';
+import { benchmarkWeb } from './web.js';
 
 const { values: settings } = parseArgs({
   options: {
-    parts: { type: 'string', default: 'tasks,review,anchoring' },
+    parts: { type: 'string', default: 'tasks,review,anchoring,web' },
     sizes: { type: 'string', default: '100,1000,10000,100000' },
     runs: { type: 'string', default: '21' },
     // Beyond this a peer takes minutes for each command.
@@ -270,6 +271,8 @@ try {
   for (const size of parts.includes('tasks') ? settings.sizes.split(',') : []) await benchmark(Number(size));
   const bench = { runner, library, scratch, runs: RUNS, newStore, judged, printTable };
   if (parts.includes('review')) await benchmarkReview(bench);
+  if (parts.includes('web'))
+    await benchmarkWeb({ ...bench, folder, peersUpTo: Number(settings['peers-up-to']) });
   if (parts.includes('anchoring')) await benchmarkAnchoring(bench);
   console.log(
     misses.length === 0

@@ -80,10 +80,8 @@ function handsOn(page: Page) {
 
 /** Waits until what `read` gives is as wanted. An object only has to hold the fields of `wanted`. */
 export function becomes(read: () => unknown, wanted) {
-  const polled = expect.poll(read, { timeout: PATIENCE_MS, interval: 25 });
-  return Array.isArray(wanted) || wanted?.constructor === Object
-    ? polled.toMatchObject(wanted)
-    : polled.toEqual(wanted);
+  const matcher = Array.isArray(wanted) || wanted?.constructor === Object ? 'toMatchObject' : 'toEqual';
+  return expect.poll(read, { timeout: PATIENCE_MS, interval: 25 })[matcher](wanted);
 }
 
 /** Sends files to an element as the browser does when they are dropped or pasted. */

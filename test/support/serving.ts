@@ -38,7 +38,7 @@ export async function serve(sandbox: Sandbox, ...args: string[]) {
     ...args,
   );
   const stop = () => (child.kill(), done);
-  onTestFinished(async () => void (await stop()));
+  onTestFinished(() => stop().then(() => {}));
   return { ...(await boardStartedBy(child)), stop };
 }
 

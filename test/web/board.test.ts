@@ -212,6 +212,10 @@ it('draws only the cards in view, and reaches the last of thousands', async () =
       return card(page, 'task-1999').count();
     }, 1);
     expect(await page.locator('[data-uid]').count()).toBeLessThan(100);
+    await card(page, 'task-1999').click();
+    await becomes(() => page.title(), 'Task 1999');
+    await page.goBack();
+    await becomes(focused(page), 'task-1999');
   }
 });
 
@@ -310,4 +314,21 @@ it('says what is wrong with a stale secret or an unknown task', async () => {
   await page.goto(`${server.origin}/?token=stale`);
   await sees('Open the address that nexus serve printed');
   expect(await idsIn(page)()).toBe('');
+});
+
+it('lets go of a selected task that leaves the view, and keeps the focus with a card that moves', async () => {
+  const sandbox = await backlog('A1', 'A2', 'A3');
+  const { page, press, choose } = await visit(sandbox, '/?q=status=todo');
+  await card(page, 'a3').getByRole('link').focus();
+  await press('p');
+  await choose('Urgent');
+  await becomes(async () => (await idsIn(page)()).slice(0, 2), 'a3');
+  await becomes(focused(page), 'a3');
+  await press('x', 's');
+  await choose('Done');
+  await page.locator('.bulk').waitFor({ state: 'detached' });
+  await becomes(async () => ['a1', 'a2'].includes(await focused(page)()), true);
+  await press('Delete');
+  await becomes(async () => (await sandbox.ids()).length, 1);
+  expect((await sandbox.show('a3')).status).toBe('done');
 });

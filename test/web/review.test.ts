@@ -64,9 +64,10 @@ it('comments by click and by drag, as drafts that go out with the verdict', asyn
   await page.getByText('Draft', { exact: true }).waitFor();
   await number(page, 11).hover();
   await page.mouse.down();
-  await number(page, 13).hover();
+  await number(page, 12).hover();
   await page.mouse.up();
-  await field('Comment on lines 11–13').fill('All three');
+  await field('Comment on lines 11–12').fill('All three');
+  await number(page, 13).click({ modifiers: ['Shift'] });
   await page.reload();
   await field('Comment on lines 11–13').press('Control+Enter');
   await button(/^Verdict\s*2/).waitFor();
@@ -91,7 +92,11 @@ it('comments by click and by drag, as drafts that go out with the verdict', asyn
 
   await press('v');
   await page.getByLabel('Request changes').check();
-  await click('Send the verdict');
+  await field('A word on the whole').fill('Two things');
+  await press('Escape');
+  await page.locator('dialog').waitFor({ state: 'detached' });
+  await press('v');
+  await page.getByRole('radio', { checked: true }).press('Control+Enter');
   await sees('requested changes to revision 1');
   expect((await placed()).join()).not.toContain('draft');
   expect((await sandbox.show(id)).status).toBe('in-progress');
@@ -222,6 +227,7 @@ it('is driven by keys, and its viewed marks reset when a file changes', async ()
   }
   await press('c');
   await field('Comment on line 9').press('Escape');
+  await becomes(at, 'Comment on new line 9');
   await press('N');
   await becomes(at, 'nx-thread');
   await press('c');
@@ -231,11 +237,13 @@ it('is driven by keys, and its viewed marks reset when a file changes', async ()
   await press('m', 'r');
   await sees('1 of 2 files viewed');
   expect([params(), await file(page).locator('.line').count()]).toEqual([{ view: 'split' }, 0]);
-  await page.getByLabel('Viewed src/ui/form.ts').click();
+  await press('r');
   await sees('2 of 2 files viewed');
+  await page.getByLabel(`Viewed ${FILE}`).click();
+  await number(page, 10).waitFor();
   await revise(sandbox, { 'src/ui/form.ts': 'changed\n' });
   await page.reload();
-  await sees('1 of 2 files viewed');
+  await sees('0 of 2 files viewed');
 });
 
 it('draws a long diff only near the screen', async () => {

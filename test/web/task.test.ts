@@ -149,7 +149,7 @@ it('adds and removes children, dependencies and links, and lists commits', async
   for (const title of ['Old child', ...kinds.map((_, at) => `Other ${at}`)]) await click(`Unlink ${title}`);
   await becomes(task, { children: ['new-child'], deps: [], dependants: [], related: [] });
   sandbox.json('hooks', 'install');
-  sandbox.commit('Mend the form\n\nRefs: login');
+  sandbox.commit('Mend the form\n\nCloses: login');
   await page.getByRole('region', { name: 'Commits' }).getByText('Mend the form').waitFor();
   expect(await field('Title').inputValue()).toBe('Login');
 });
@@ -263,4 +263,50 @@ it('keeps script in users’ text as text, and fetches no image for it', async (
     await page.evaluate(() => ['ran' in window, document.querySelectorAll('main img, main script').length]),
   ).toEqual([false, 0]);
   expect((await other.stop()).stderr).not.toContain('.png');
+});
+
+it('keeps each tab’s draft apart, with the version that it started from', async () => {
+  const { sandbox, page, server, task, click, field, sees } = await onTask({ body: 'a\n\nb\n\nc' });
+  await click('Edit the description');
+  await field('Description').fill('a\n\nb\n\nc, mine');
+  await nexus.editTasks(sandbox.context, { id, body: 'a, theirs\n\nb\n\nc' });
+  const other = await page.context().newPage();
+  await other.goto(`${server.origin}/task/${id}`);
+  for (const name of ['Cancel', 'Discard the text', 'Edit the description'])
+    await other.getByRole('button', { name }).click();
+  await page.reload();
+  await click('Save');
+  await sees('Merged');
+  expect((await task()).body).toBe('a, theirs\n\nb\n\nc, mine');
+});
+
+it('hands back what was being typed in a note that someone removes', async () => {
+  const { sandbox, click, field, clipboard } = await onTask();
+  await nexus.noteTask(sandbox.context, { id, text: 'First' });
+  await click('Actions for the note by Ada', 'Edit');
+  await field('Note').fill('First, and much more');
+  sandbox.json('note', id, '--remove', '1');
+  await click('Copy the text');
+  await becomes(clipboard, 'First, and much more');
+});
+
+it('changes no more than was meant: a check’s note, a list field, the last change', async () => {
+  const { sandbox, page, task, click, field, press } = await onTask({
+    body: '- [ ] tick',
+    fields: { files: ['a.ts', 'b.ts'] },
+  });
+  const checks = () => nexus.listChecks(sandbox.context, { id });
+  await field('Add a check').pressSequentially('first\nsecond\n');
+  await click('Actions for c-1', 'Write a note');
+  await field('What you did, and saw').fill('Seen');
+  await nexus.markCheck(sandbox.context, { id, check: 'c-1', status: 'failed' });
+  await click('Save');
+  await becomes(checks, [{ text: 'first', status: 'failed', note: 'Seen' }, { text: 'second' }]);
+
+  await field('files').fill('a.ts, b.ts, c.ts');
+  await press('Enter');
+  await Promise.all([page.waitForResponse('**/saveBody'), page.getByRole('checkbox').click()]);
+  await becomes(task, { body: '- [x] tick' });
+  await press('Control+z');
+  await becomes(task, { body: '- [ ] tick', fields: { files: ['a.ts', 'b.ts', 'c.ts'] } });
 });

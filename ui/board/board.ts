@@ -55,6 +55,7 @@ class NxBoard extends View implements Surface {
   #firstColumn = 0;
   readonly #data = new Resource(this, viewInput, async (input) => {
     const board = await ask('boardOf', { ...input, pages: [...this.#pages.values()].flat().slice(-200) });
+    this.#handling.keepFocus(this.board === undefined);
     return { board, grouping: input.group };
   });
 
@@ -62,7 +63,7 @@ class NxBoard extends View implements Surface {
     super();
     this.watch(navigated, () => this.#handling.clear());
     this.watch(workspace.moved);
-    this.watch(changed, (delta) => this.#takeIn(delta));
+    this.watch(changed, (delta) => attempt(this.#takeIn(delta)));
     this.whileShown(() => bindKeys(this.#handling.keys));
     this.whileShown(() =>
       offerActions(
@@ -84,11 +85,19 @@ class NxBoard extends View implements Surface {
     return (await ask('listTasks', { ...selection(), all: this.grouping === 'status' })).tasks;
   }
 
-  /** A delta keeps the selection true. Which group a task is in now, and whether it matches, is for the server to say. */
-  #takeIn({ tasks, removed }: Delta): void {
+  /** No action may reach a task that has left the view. Whether one still matches is for the server to say. */
+  async #takeIn({ tasks, removed, everything }: Delta): Promise<void> {
     const { selected } = this.#handling;
-    for (const uid of removed) selected.delete(uid);
-    for (const task of tasks) if (selected.has(task.uid)) selected.set(task.uid, task);
+    if (
+      selected.size === 0 ||
+      !(everything || [...removed, ...tasks.map(({ uid }) => uid)].some((uid) => selected.has(uid)))
+    )
+      return;
+    const matching = new Map((await this.selectAll()).map((task) => [task.uid, task]));
+    for (const uid of selected.keys()) {
+      if (matching.has(uid)) selected.set(uid, matching.get(uid)!);
+      else selected.delete(uid);
+    }
     this.requestUpdate();
   }
 
@@ -169,7 +178,9 @@ class NxBoard extends View implements Surface {
       : nothing;
     return html`<header class="page-head">
         <h1>${this.isList ? 'List' : 'Board'}</h1>
-        <span class="count" role="status">${board ? counted(board.count, 'task') : nothing}</span>${elsewhere}
+        <span class="count" role="status"
+          >${board ? counted(board.count, this.grouping === 'status' || param('q') ? 'task' : 'open task') : nothing}</span
+        >${elsewhere}
         <span class="grow"></span>
         ${scopeChooser()}${groupChooser()}${sortChooser()}
         <button class="primary" aria-label="New task" @click=${() => openCreate()}>

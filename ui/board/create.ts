@@ -4,7 +4,7 @@ import { Layers, Lock, Tag, User } from 'lucide';
 import type { NexusError } from '../../lib/model/errors.ts';
 import { change } from '../core/change.ts';
 import { nameOf } from '../core/keys.ts';
-import { go, taskAddress } from '../core/router.ts';
+import { go, param, taskAddress } from '../core/router.ts';
 import { recall, remember } from '../core/storage.ts';
 import { attempt, sentence } from '../core/toasts.ts';
 import { asProblem, View } from '../core/view.ts';
@@ -138,6 +138,11 @@ class NxCreate extends View {
 }
 customElements.define('nx-create', NxCreate);
 
-export function openCreate(preset: Preset = {}): void {
+/** Under a filter for a tag, the task starts with that tag, so that it shows. */
+export function openCreate(given: Preset = {}): void {
+  const filtered = [...(param('q') ?? '').matchAll(/(?<!\S)tags?=(?!none\b)([^\s,"']+)(?!\S)/g)].map(
+    ([, tag]) => tag!,
+  );
+  const preset = { ...given, tags: [...new Set([...filtered, ...(given.tags ?? [])])] };
   void openSheet('New task', (close) => html`<nx-create .preset=${preset} .close=${close}></nx-create>`);
 }

@@ -14,6 +14,20 @@ export function cardAt({ pages }: BoardGroup, at: number): Card | undefined {
   return pages[Math.floor(at / PAGE_SIZE)]?.[at % PAGE_SIZE];
 }
 
+/** Where a task is among the cards that are loaded. One that is in several groups is looked for in `near` first. */
+export function spotOfTask(
+  groups: BoardGroup[],
+  uid: string,
+  near: number,
+): { group: number; at: number } | undefined {
+  const spots = groups.flatMap(({ pages }, group) =>
+    Object.entries(pages).flatMap(([page, cards]) =>
+      cards.flatMap((card, at) => (card.uid === uid ? { group, at: Number(page) * PAGE_SIZE + at } : [])),
+    ),
+  );
+  return spots.find(({ group }) => group === near) ?? spots[0];
+}
+
 export function groupName(grouping: Grouping, { key, label }: BoardGroup): string {
   if (grouping === 'status' && isOneOf(STATUSES, key)) return STATUS_NAMES[key];
   return grouping === 'priority' ? sentence(key) : label || `No ${grouping}`;

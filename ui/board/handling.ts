@@ -8,7 +8,7 @@ import { attempt } from '../core/toasts.ts';
 import { icon } from '../widgets/icons.ts';
 import { menu } from '../widgets/picker.ts';
 import { actionChoices } from './actions.ts';
-import { cardAt, moveTasks } from './grouping.ts';
+import { cardAt, moveTasks, spotOfTask } from './grouping.ts';
 import { listSpots, type Spot } from './layouts.ts';
 
 export interface Surface extends HTMLElement {
@@ -22,20 +22,21 @@ export interface Surface extends HTMLElement {
 const closest = (target: EventTarget | null, selector: string): HTMLElement | null =>
   target instanceof Element ? target.closest(selector) : null;
 
+/** Where the focus last was, to go on from when its card has moved, or the user comes back to the view. */
+let last: { address: string; spot: Spot; uid: string } | undefined;
+
 export class Handling {
   readonly selected = new Map<string, TaskSummary>();
   readonly #surface: Surface;
   /** Where a range that is selected with Shift starts. */
   #mark: Spot | undefined;
   #dragged: { cards: TaskSummary[]; from: string } | undefined;
-  /** Where the focus last was, to go on from when its card has gone. */
-  #last: Spot | undefined;
 
   constructor(surface: Surface) {
     this.#surface = surface;
     surface.addEventListener('click', (event) => this.#click(event));
     surface.addEventListener('contextmenu', (event) => this.#openMenu(event));
-    surface.addEventListener('focusin', ({ target }) => (this.#last = this.#spotOf(target) ?? this.#last));
+    surface.addEventListener('focusin', ({ target }) => this.#noteFocus(target));
     surface.addEventListener('dragstart', (event) => this.#startDrag(event));
     surface.addEventListener('dragover', (event) => this.#dragOver(event));
     surface.addEventListener('drop', (event) => this.#drop(event));
@@ -63,6 +64,8 @@ export class Handling {
       ...Object.fromEntries(
         Object.entries(steps).map(([key, [across, down]]) => [key, () => this.#step(across, down)]),
       ),
+      'Shift+ArrowDown': () => this.#extend(1),
+      'Shift+ArrowUp': () => this.#extend(-1),
       'Shift+ArrowRight': () => this.#shift(1),
       'Shift+ArrowLeft': () => this.#shift(-1),
       x: () => this.#toggle(this.#spotOf(document.activeElement)),
@@ -75,6 +78,35 @@ export class Handling {
   clear(): void {
     this.selected.clear();
     this.#surface.requestUpdate();
+  }
+
+  /** Call it before new cards are drawn. The focus stays with its card, or at its place if that has gone. */
+  keepFocus(isFirstDraw: boolean): void {
+    const hasFocus = this.#spotOf(document.activeElement) !== undefined;
+    const before = last?.address === location.href && (isFirstDraw || hasFocus) ? last : undefined;
+    if (!before) return;
+    requestAnimationFrame(() => {
+      const groups = this.#surface.board?.groups ?? [];
+      const spot = spotOfTask(groups, before.uid, before.spot.group) ?? {
+        ...before.spot,
+        at: Math.min(before.spot.at, (groups[before.spot.group]?.count ?? 0) - 1),
+      };
+      if (spot.at < 0) return;
+      if (document.activeElement === document.body) void this.#focus(spot);
+      else if (closest(document.activeElement, '[data-uid]')?.dataset.uid === before.uid)
+        focusWhenShown(() => this.#linkAt(spot));
+    });
+  }
+
+  #noteFocus(target: EventTarget | null): void {
+    const [spot, uid] = [this.#spotOf(target), closest(target, '[data-uid]')?.dataset.uid];
+    if (spot && uid) last = { address: location.href, spot, uid };
+  }
+
+  #extend(down: number): void {
+    const spot = this.#spotOf(document.activeElement);
+    if (spot) this.#select([this.#cardAt(spot), this.#cardAt({ ...spot, at: spot.at + down })]);
+    this.#step(0, down);
   }
 
   #select(cards: (TaskSummary | undefined)[]): void {
@@ -118,9 +150,9 @@ export class Handling {
     if (!isBox && !shiftKey && !((metaKey || ctrlKey) && this.selected.size > 0)) return;
     if (!isBox) event.preventDefault();
     if (!shiftKey || mark?.group !== spot.group || mark.at === spot.at) return this.#toggle(spot);
-    const [first, last] = [Math.min(mark.at, spot.at), Math.max(mark.at, spot.at)];
+    const [first, end] = [Math.min(mark.at, spot.at), Math.max(mark.at, spot.at)];
     this.#select(
-      Array.from({ length: last - first + 1 }, (_, offset) =>
+      Array.from({ length: end - first + 1 }, (_, offset) =>
         this.#cardAt({ group: spot.group, at: first + offset }),
       ),
     );
@@ -145,27 +177,29 @@ export class Handling {
     });
   }
 
-  #focus(spot: Spot): void {
+  #linkAt({ group, at }: Spot): HTMLElement | null {
+    return this.#surface.querySelector(`[data-group="${group}"] > [data-at="${at}"] a`);
+  }
+
+  async #focus(spot: Spot): Promise<void> {
     const { board, isList } = this.#surface;
     const column = this.#surface.querySelector(`.column[data-group="${spot.group}"]`);
     const index = isList
       ? listSpots(board!).findIndex(({ group, at }) => group === spot.group && at === spot.at)
       : spot.at;
-    const find = (): HTMLElement | null =>
-      this.#surface.querySelector(`[data-group="${spot.group}"] > [data-at="${spot.at}"] a`);
+    const find = (): HTMLElement | null => this.#linkAt(spot);
     column?.scrollIntoView({ inline: 'nearest', block: 'nearest' });
-    if (!find())
-      (column ?? this.#surface)
-        .querySelector('lit-virtualizer')
-        ?.element(index)
-        ?.scrollIntoView({ block: 'nearest' });
+    const scroller = (column ?? this.#surface).querySelector('lit-virtualizer');
+    // A list that has just been made scrolls only once it has measured its first cards.
+    if (scroller && !scroller.querySelector('.slot')) await scroller.layoutComplete;
+    if (!find()) scroller?.element(index)?.scrollIntoView({ block: 'center' });
     focusWhenShown(find);
   }
 
   #step(across: number, down: number): void {
     const groups = this.#surface.board?.groups ?? [];
     const here = this.#spotOf(document.activeElement);
-    const from = here ?? this.#last ?? { group: 0, at: 0 };
+    const from = here ?? (last?.address === location.href ? last.spot : undefined) ?? { group: 0, at: 0 };
     const [leaves, at] = [
       here && this.#surface.isList && (from.at + down < 0 || from.at + down >= groups[from.group]!.count),
       from.at + (here ? down : 0),
@@ -175,26 +209,19 @@ export class Handling {
     while (groups[group]?.count === 0) group += direction || 1;
     const count = groups[group]?.count;
     if (count)
-      this.#focus({ group, at: leaves ? (down > 0 ? 0 : count - 1) : Math.max(0, Math.min(count - 1, at)) });
+      void this.#focus({
+        group,
+        at: leaves ? (down > 0 ? 0 : count - 1) : Math.max(0, Math.min(count - 1, at)),
+      });
   }
 
-  /** Dragging, by key. The focus goes with the card. */
+  /** Dragging, by key. */
   #shift(direction: number): void {
     const spot = this.#spotOf(document.activeElement);
     const [card, groups] = [this.#cardAt(spot), this.#surface.board?.groups];
     const to = spot && groups?.[spot.group + direction];
     if (!card || !to) return;
-    const follow = (): void =>
-      focusWhenShown(() =>
-        this.#surface.querySelector<HTMLElement>(
-          `[data-group="${this.#surface.board!.groups.findIndex(({ key }) => key === to.key)}"] > [data-uid="${card.uid}"] a`,
-        ),
-      );
-    attempt(
-      moveTasks(this.#surface.grouping, this.#withSelection(card), groups[spot.group]!.key, to.key).then(
-        follow,
-      ),
-    );
+    attempt(moveTasks(this.#surface.grouping, this.#withSelection(card), groups[spot.group]!.key, to.key));
   }
 
   #startDrag(event: DragEvent): void {

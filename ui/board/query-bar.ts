@@ -13,7 +13,7 @@ import { View } from '../core/view.ts';
 import { vocabulary, workspace } from '../core/workspace.ts';
 import { errorLine } from '../widgets/bits.ts';
 import { icon } from '../widgets/icons.ts';
-import { anchorOf, pick } from '../widgets/picker.ts';
+import { anchorOf, pick, type Choice } from '../widgets/picker.ts';
 
 const MOST_OFFERED = 14;
 const DATES = ['today', 'tomorrow', 'yesterday', '-1w', '+1w'];
@@ -120,12 +120,14 @@ class NxQuery extends View {
   }
 
   async #save(event: Event): Promise<void> {
-    const choice = await pick({
-      label: 'Name the query',
-      anchor: anchorOf(event),
-      more: (typed) =>
-        typed ? [{ label: `Save as @${typed.replace(/\s+/g, '-')}`, value: typed.replace(/\s+/g, '-') }] : [],
-    });
+    const naming = (typed: string): Choice<string>[] => {
+      const name = typed.replace(/^@/, '').replace(/\s+/g, '-');
+      const taken = workspace.value?.queries.find((saved) => foldCase(saved.name) === foldCase(name));
+      return name
+        ? [{ label: `${taken ? 'Replace' : 'Save as'} @${name}`, detail: taken?.query ?? '', value: name }]
+        : [];
+    };
+    const choice = await pick({ label: 'Name the query', anchor: anchorOf(event), more: naming });
     if (!choice) return;
     // A saved query cannot name another, so those that this one names are written out.
     const query = termsOf(param('q') ?? '').map(

@@ -5,26 +5,32 @@ import { attempt, sentence, toast, type Toast } from './toasts.ts';
 /** What to say of a change. One with no words gets no toast. */
 type Words<Value> = string | ((value: Value) => string | Toast);
 
-/** This page's transactions, the latest last. */
-const undoable: string[] = [];
+/** This page's transactions, the latest last, with what was said of each. */
+const undoable = new Map<string, string | undefined>();
 
-export async function undo(transaction = undoable.at(-1)): Promise<void> {
+export async function undo(transaction = [...undoable.keys()].at(-1)): Promise<void> {
   if (transaction === undefined) return toast({ text: 'Nothing to undo' });
-  if (undoable.includes(transaction)) undoable.splice(undoable.indexOf(transaction), 1);
+  const said = undoable.get(transaction);
+  undoable.delete(transaction);
   const { value } = await send<Output<'undoTransaction'>>('undoTransaction', JSON.stringify({ transaction }));
   changed.send(EVERYTHING);
   const redo = (): void => attempt(change('undoTransaction', { transaction: value.transaction }, 'Redone'));
-  toast({ text: 'Undone', actions: [{ label: 'Redo', run: redo }] });
+  toast({
+    text: 'Undone',
+    hint: said ?? `The last change to ${value.tasks.join(', ') || 'the settings'}`,
+    actions: [{ label: 'Redo', run: redo }],
+  });
 }
 
 export function announce<Value>({ value, transaction, notices }: Answer<Value>, words?: Words<Value>): Value {
   // The socket will say so too, unless it is down.
   changed.send(EVERYTHING);
   if (notices) toast({ text: sentence(notices) });
+  if (transaction !== null) undoable.set(transaction, undefined);
   if (transaction === null || words === undefined) return value;
-  undoable.push(transaction);
   const said = typeof words === 'string' ? words : words(value);
   const shown: Toast = typeof said === 'string' ? { text: said } : said;
+  undoable.set(transaction, shown.text);
   shown.actions = [...(shown.actions ?? []), { label: 'Undo', run: () => attempt(undo(transaction)) }];
   toast(shown);
   return value;

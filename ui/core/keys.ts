@@ -34,14 +34,21 @@ document.addEventListener('keydown', (event) => {
     event.preventDefault();
 });
 
-/** Focuses an element as soon as it is there. Virtual lists draw it a few frames after they are asked. */
-export function focusWhenShown(
-  find: () => HTMLElement | null | undefined,
-  options: FocusOptions = {},
-  frames = 40,
-): void {
-  const element = find();
-  element?.focus(options);
-  if (document.activeElement !== element && frames > 0)
-    requestAnimationFrame(() => focusWhenShown(find, options, frames - 1));
+const FRAMES = { toAppear: 120, toSettle: 20 };
+let seeking: AbortController | undefined;
+
+/** Focuses an element as soon as it is there. A virtual list draws it some frames after it is asked, and may then draw it anew. */
+export function focusWhenShown(find: () => HTMLElement | null | undefined): void {
+  seeking?.abort();
+  const { signal } = (seeking = new AbortController());
+  const look = (frames: number, held: Element | null): void => {
+    if (signal.aborted || frames === 0 || ![held, document.body].includes(document.activeElement)) return;
+    const element = find();
+    if (element !== document.activeElement) element?.focus();
+    const now = document.activeElement;
+    requestAnimationFrame(() =>
+      look(Math.min(frames - 1, element === now ? FRAMES.toSettle : Infinity), now),
+    );
+  };
+  look(FRAMES.toAppear, document.activeElement);
 }

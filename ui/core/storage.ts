@@ -1,38 +1,37 @@
 /** What this browser keeps: the secret, the theme, and text that is not sent yet. It outlives a reload where the browser allows. */
-const memory = new Map<string, string | null>();
 
-export function recall(key: string): string | null {
+/** Storage may be full, or turned off. Values then last as long as the page. */
+function ifPossible<Value>(work: () => Value): Value | undefined {
   try {
-    return memory.has(key) ? memory.get(key)! : localStorage.getItem(key);
+    return work();
   } catch {
-    return null;
+    return undefined;
   }
 }
+
+/** A tab works on its own copy, so that another cannot change a text under the user's hands. */
+const memory = new Map<string, string>(ifPossible(() => Object.entries(localStorage)));
+const written = new Set<string>();
+
+export const recall = (key: string): string | null => memory.get(key) ?? null;
 
 export function remember(key: string, value: string | null): void {
-  memory.set(key, value);
-  try {
-    if (value === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, value);
-  } catch {
-    // Full, or turned off. The value still lasts as long as the page.
-  }
+  if (value === null) memory.delete(key);
+  else memory.set(key, value);
+  written.add(key);
+  ifPossible(() => (value === null ? localStorage.removeItem(key) : localStorage.setItem(key, value)));
 }
 
-/** Whether another tab has stored the key since. If so, that value counts from now on. */
-export function adopt(key: string): boolean {
-  const before = recall(key);
-  memory.delete(key);
-  if (recall(key) === null) memory.set(key, before);
-  return recall(key) !== before;
+/** Takes the value that another tab may have stored since. */
+export function adopt(key: string): void {
+  const stored = ifPossible(() => localStorage.getItem(key));
+  if (stored) memory.set(key, stored);
 }
 
-export function keysStartingWith(prefix: string): string[] {
-  try {
-    return [...new Set([...Object.keys(localStorage), ...memory.keys()])].filter(
-      (key) => key.startsWith(prefix) && recall(key) !== null,
-    );
-  } catch {
-    return [];
-  }
-}
+export const keysStartingWith = (prefix: string): string[] =>
+  [...memory.keys()].filter((key) => key.startsWith(prefix));
+
+// Another tab may have dropped or replaced what was typed here.
+addEventListener('pagehide', () => {
+  for (const key of written) if (/^(text|base) /.test(key) && memory.has(key)) remember(key, recall(key));
+});

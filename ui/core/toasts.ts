@@ -8,6 +8,8 @@ export interface Toast {
   text: string;
   hint?: string | undefined;
   isError?: boolean;
+  /** Until the user dismisses it. */
+  stays?: boolean;
   actions?: { label: string; run(): void }[];
 }
 
@@ -19,9 +21,10 @@ export function dismiss(gone: Toast): void {
 }
 
 export function toast(added: Toast): void {
-  toasts.list = [...toasts.list.filter(({ text }) => text !== added.text), added].slice(-MOST_SHOWN);
+  const all = [...toasts.list.filter(({ text, stays }) => stays || text !== added.text), added];
+  toasts.list = all.filter(({ stays }, at) => stays || at >= all.length - MOST_SHOWN);
   toasts.moved.send();
-  setTimeout(() => dismiss(added), added.isError ? SHOWN_MS * 2 : SHOWN_MS);
+  if (!added.stays) setTimeout(() => dismiss(added), added.isError ? SHOWN_MS * 2 : SHOWN_MS);
 }
 
 export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -66,7 +66,7 @@ class NxChart extends View {
     const options: uPlot.Options = {
       width: this.clientWidth,
       height: HEIGHT,
-      padding: [10, 20, 0, 0],
+      padding: [10, 28, 0, 0],
       series: [
         {
           label: 'Day',

@@ -13,7 +13,7 @@ import { anchorOf, pick } from '../widgets/picker.ts';
 import { NODE, pictureOf, type Picture } from './graph-layout.ts';
 
 const PADDING = 64;
-const ZOOMS = { least: 20, most: 150, step: 20 };
+const ZOOMS = { least: 20, readable: 60, most: 150, step: 20 };
 
 function pathThrough([start, ...rest]: Picture['edges'][number]['points']): string {
   let last = start!;
@@ -45,8 +45,7 @@ class NxGraph extends View {
   }
 
   #zoomTo(percent: number): void {
-    const zoom = Math.round(Math.min(ZOOMS.most, Math.max(ZOOMS.least, percent)));
-    setParams({ zoom: zoom === 100 ? null : zoom }, 'replace');
+    setParams({ zoom: Math.floor(Math.min(ZOOMS.most, Math.max(ZOOMS.least, percent))) }, 'replace');
   }
 
   #pan(event: PointerEvent & { currentTarget: HTMLElement }): void {
@@ -95,7 +94,13 @@ class NxGraph extends View {
           ? nothing
           : html`<button @click=${() => setParams({ all: 1 })}>Show closed tasks too</button>`,
       );
-    const [zoom, { critical, omitted, width, height }] = [numberParam('zoom') ?? 100, picture];
+    const [zoom, { critical, omitted, width, height }] = [
+      numberParam('zoom') ??
+        Math.round(
+          Math.min(100, Math.max(ZOOMS.readable, (100 * (this.clientWidth - PADDING)) / picture.width)),
+        ),
+      picture,
+    ];
     const fit = (): void =>
       this.#zoomTo(
         100 *

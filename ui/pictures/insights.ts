@@ -148,7 +148,7 @@ class NxInsights extends View {
           )}
         </dl>
         ${figure('Cumulative flow', 'How many tasks had each status, day by day.', chart(plots.flow, `Today ${STACKED.map((status) => `${now(status)} ${STATUS_NAMES[status]}`).join(', ')}`))}
-        ${figure('Throughput', `Tasks finished each ${throughput.days === 1 ? 'day' : 'week'}.`, chart(plots.throughput, `${counted(finished, 'task')} finished in ${days.length} days`))}
+        ${figure('Throughput', `Tasks finished each ${throughput.days === 1 ? 'day' : 'week'}.`, finished > 0 ? chart(plots.throughput, `${counted(finished, 'task')} finished in ${days.length} days`) : html`<p class="none">No task was finished in this time.</p>`)}
         ${figure('Cycle time', 'Days from the start of work to done.', cycle.count > 0 ? chart(plots.cycle, `The median of ${counted(cycle.count, 'task')} is ${duration(cycle.median)}`) : html`<p class="none">No task was both started and finished here in this time. Imported tasks have no start.</p>`)}
         ${
           slowest.length > 0

@@ -11,11 +11,12 @@ import { change } from '../core/change.ts';
 import { attempt, sentence } from '../core/toasts.ts';
 import { View } from '../core/view.ts';
 import { iconButton, sizeOf } from '../widgets/bits.ts';
+import { moveUnsent } from '../widgets/editor.ts';
 import { icon } from '../widgets/icons.ts';
 import { spotOf, type FileScene } from './chunk.ts';
 import { composer } from './composer.ts';
 import { itemsOf, numberOf, type Item, type Range, type Side, type Unfolded } from './rows.ts';
-import { isBesideCode, type Session } from './session.ts';
+import { composerKey, isBesideCode, type Session } from './session.ts';
 import { threadsView } from './thread.ts';
 
 const CHUNK_ITEMS = 50;
@@ -90,11 +91,10 @@ export class NxFile extends View {
       ? this.composers.findLast((one) => one.side === side && one.line !== null)
       : undefined;
     const ends = [from, to, last?.line ?? from, last?.endLine ?? to];
+    const location = { file: this.file.path, side, line: Math.min(...ends), endLine: Math.max(...ends) };
+    if (last) moveUnsent(composerKey(this.session, last), composerKey(this.session, location));
     if (last) this.session.compose(last, false);
-    this.session.compose(
-      { file: this.file.path, side, line: Math.min(...ends), endLine: Math.max(...ends) },
-      true,
-    );
+    this.session.compose(location, true);
   }
 
   #startSelecting({ target, button, shiftKey }: PointerEvent): void {

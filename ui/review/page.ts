@@ -9,7 +9,7 @@ import type { Location } from '../../lib/model/review/threads.ts';
 import { counted } from '../../lib/model/words.ts';
 import { ask } from '../core/api.ts';
 import { bindKeys, focusWhenShown, type Keymap } from '../core/keys.ts';
-import { navigated, numberParam, param, setParams, taskAddress } from '../core/router.ts';
+import { go, navigated, numberParam, param, setParams, taskAddress } from '../core/router.ts';
 import { attempt } from '../core/toasts.ts';
 import { Resource, View } from '../core/view.ts';
 import { workspace } from '../core/workspace.ts';
@@ -135,10 +135,23 @@ class NxReview extends View {
         focusedIn(NxThread, 'nx-thread')
           ? focusedIn(NxThread, 'nx-thread')!.reply()
           : focusedIn(NxFile, 'nx-file')?.commentOn(document.activeElement),
-      r: () => (focusedIn(NxFile, 'nx-file') ?? fileInView())?.toggleViewed(),
+      r: () => this.#moveOnFrom(focusedIn(NxFile, 'nx-file') ?? fileInView()),
+      Escape: () => go('/reviews'),
       m: () => setParams({ view: param('view') === 'split' ? null : 'split' }, 'replace'),
       v: () => this.#data.value && openVerdict(this.#session, this.#data.value.status),
     };
+  }
+
+  /** Marks a file as viewed and goes to the next that is not, or takes the mark away. */
+  #moveOnFrom(file: NxFile | undefined): void {
+    if (!file) return;
+    const files = this.#files();
+    const next = file.viewed
+      ? file
+      : (files.slice(files.indexOf(file) + 1).find(({ viewed }) => !viewed) ?? file);
+    file.toggleViewed();
+    next.querySelector<HTMLElement>('.file-head')!.focus({ preventScroll: true });
+    next.scrollIntoView();
   }
 
   #files(): NxFile[] {

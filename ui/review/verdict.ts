@@ -4,9 +4,10 @@ import type { VerdictName } from '../../lib/model/review/log.ts';
 import { VERDICT_WORDS } from '../../lib/model/review/phrases.ts';
 import { counted } from '../../lib/model/words.ts';
 import { change } from '../core/change.ts';
+import { recall, remember } from '../core/storage.ts';
 import { sentence } from '../core/toasts.ts';
 import { openSheet } from '../widgets/dialog.ts';
-import { editor } from '../widgets/editor.ts';
+import { editor, hasUnsent } from '../widgets/editor.ts';
 import type { Session } from './session.ts';
 
 const OPTIONS: [VerdictName, name: string, meaning: string][] = [
@@ -20,7 +21,10 @@ export function openVerdict(
   { uid, to, isPrivate }: Session,
   { drafts, suggestedVerdict }: ReviewStatus,
 ): void {
-  let verdict: VerdictName = 'comment';
+  const [key, choice] = [`verdict ${uid}`, `verdict choice ${uid}`];
+  // The choice comes back with the text that was typed for it.
+  let verdict = OPTIONS.find(([value]) => hasUnsent(key) && value === recall(choice))?.[0] ?? 'comment';
+  remember(choice, verdict);
   const send = (text: string): Promise<unknown> =>
     change(
       'giveVerdict',
@@ -38,7 +42,7 @@ export function openVerdict(
                   type="radio"
                   name="verdict"
                   ?checked=${value === verdict}
-                  @change=${() => (verdict = value)}
+                  @change=${() => remember(choice, (verdict = value))}
                 />
                 <span
                   ><b>${name}</b
@@ -51,6 +55,6 @@ export function openVerdict(
         </div>
         ${drafts > 0 ? html`<p class="count">${counted(drafts, 'draft')} will go out with it.</p>` : nothing}
         ${isPrivate ? html`<p class="count">This revision is private, so nobody else will see it.</p>` : nothing}
-        ${editor({ key: `verdict ${uid}`, label: 'A word on the whole', task: uid, close, sendings: [{ label: 'Send the verdict', send, mayBeEmpty: true }] })}`,
+        ${editor({ key, label: 'A word on the whole', task: uid, close, sendings: [{ label: 'Send the verdict', send, mayBeEmpty: true }] })}`,
   );
 }

@@ -40,6 +40,20 @@ function toastView(toast: Toast): unknown {
   </div>`;
 }
 
+/** With nothing focused, the keys that scroll would try the window, which never does. The key then goes on as usual. */
+function focusScroller(): false {
+  const scroller = document.querySelector<HTMLElement>('main .scroll, main lit-virtualizer');
+  if (
+    !scroller ||
+    document.querySelector('main')!.contains(document.activeElement) ||
+    document.activeElement?.matches('button')
+  )
+    return false;
+  if (!scroller.hasAttribute('tabindex')) scroller.tabIndex = -1;
+  scroller.focus();
+  return false;
+}
+
 class NxApp extends View {
   #failure: NexusError | undefined;
   readonly #workspace = new Resource(
@@ -67,6 +81,7 @@ class NxApp extends View {
       z: takeBack,
       'Mod+z': takeBack,
       '?': showKeys,
+      ...Object.fromEntries(['PageDown', 'PageUp', 'End', ' '].map((key) => [key, focusScroller])),
       ...Object.fromEntries(places),
     });
   }

@@ -3,7 +3,6 @@ import { html, nothing, type PropertyValues } from 'lit';
 import { GitMerge, Pencil } from 'lucide';
 import { splitConflicts, type Conflict } from '../../lib/model/conflicts.ts';
 import { change } from '../core/change.ts';
-import { recall, remember } from '../core/storage.ts';
 import { attempt, toast } from '../core/toasts.ts';
 import { View } from '../core/view.ts';
 import '../text/markdown.ts';
@@ -39,7 +38,6 @@ class NxBody extends View {
 
   #edit(isEditing: boolean): void {
     this.#isEditing = isEditing;
-    remember(`seen ${this.#key}`, isEditing ? JSON.stringify(this.#shown.seen) : null);
     this.requestUpdate();
   }
 
@@ -122,14 +120,15 @@ class NxBody extends View {
 
   protected override render(): unknown {
     const { uid, attachments, checks } = this.task;
-    const { body, conflicted } = this.#shown;
+    const { body, conflicted, seen } = this.#shown;
     if (this.#isEditing) {
-      const send = (text: string): Promise<void> =>
-        this.#save(text, JSON.parse(recall(`seen ${this.#key}`) ?? '[]'), 'Saved the description');
+      const send = (text: string, base: string): Promise<void> =>
+        this.#save(text, JSON.parse(base), 'Saved the description');
       return editor({
         key: this.#key,
         label: 'Description',
         initial: body,
+        base: JSON.stringify(seen),
         task: uid,
         attach: attachFor(this.task),
         sendings: [{ label: 'Save', send, mayBeEmpty: true }],

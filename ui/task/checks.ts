@@ -47,9 +47,7 @@ function checkRow(task: TaskPage, check: Check): unknown {
         label: 'What you did, and saw',
         initial: note ?? '',
         close,
-        sendings: [
-          { label: 'Save', send: (typed) => change('markCheck', { ...which, status, note: typed }) },
-        ],
+        sendings: [{ label: 'Save', send: (typed) => change('markCheck', { ...which, note: typed }) }],
       }),
     );
   const openMenu = (anchor: Element | undefined): void => {

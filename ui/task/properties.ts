@@ -2,7 +2,7 @@ import type { TaskPage } from 'git-nexus';
 import { html, nothing } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { NexusError } from '../../lib/model/errors.ts';
-import { displayValue } from '../../lib/model/json.ts';
+import { displayValue, type Json } from '../../lib/model/json.ts';
 import { isOpen } from '../../lib/model/vocabulary.ts';
 import { hasPassed, localDateText, relativeDate } from '../../lib/model/words.ts';
 import { ACTIONS, type TaskAction } from '../board/actions.ts';
@@ -53,9 +53,28 @@ function chooseScope(task: TaskPage, anchor: Element | undefined): void {
   });
 }
 
+/** What stands between the items of a list: a comma, unless an item has one. */
+const gapIn = (items: Json[]): string =>
+  items.some((item) => displayValue(item).includes(',')) ? ' |' : ',';
+
+/** An edited field stays a list, a number or a truth value. */
+function asKindOf(before: Json | undefined, text: string): string | number | boolean | string[] {
+  if (Array.isArray(before))
+    return text
+      .split(gapIn(before).trim())
+      .map((item) => item.trim())
+      .filter(Boolean);
+  if (typeof before === 'number' && String(Number(text)) === text) return Number(text);
+  return typeof before === 'boolean' && /^(true|false)$/.test(text) ? text === 'true' : text;
+}
+
 function fieldRows({ uid, fields }: TaskPage): unknown {
   const save = (name: string, text: string): Promise<unknown> =>
-    change('editTasks', { id: uid, fields: { [name]: text } }, `${text ? 'Set' : 'Removed'} ${name}`);
+    change(
+      'editTasks',
+      { id: uid, fields: { [name]: text && asKindOf(fields[name], text) } },
+      `${text ? 'Set' : 'Removed'} ${name}`,
+    );
   const add = async (text: string): Promise<void> => {
     const [, name, value] = /^([^=:]+)[=:](.+)$/s.exec(text) ?? [];
     if (!name || !value)
@@ -71,7 +90,10 @@ function fieldRows({ uid, fields }: TaskPage): unknown {
         lineField({
           key: `field ${uid} ${name}`,
           label: name,
-          value: [value].flat().map(displayValue).join(', '),
+          value: [value]
+            .flat()
+            .map(displayValue)
+            .join(`${gapIn([value].flat())} `),
           save: (text) => save(name, text),
         }),
       ),

@@ -20,6 +20,9 @@ function placeBeside(dialog: HTMLElement, anchor: Element): void {
     `${Math.max(MARGIN, isBelow ? bottom + 4 : innerHeight - top + 4)}px`;
 }
 
+// A dialog belongs to the page that it was opened on.
+addEventListener('popstate', () => document.querySelectorAll('dialog').forEach((dialog) => dialog.close()));
+
 /** Shows a modal dialog until its content gives a value, or the user leaves it. The browser gives the focus back. */
 export function openDialog<Value = void>(
   { label, className, anchor }: Opening,

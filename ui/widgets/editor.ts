@@ -2,12 +2,16 @@ import { html, nothing, type PropertyValues } from 'lit';
 import type { NexusError } from '../../lib/model/errors.ts';
 import { MOD, nameOf } from '../core/keys.ts';
 import { recall, remember } from '../core/storage.ts';
+import { attempt, toast } from '../core/toasts.ts';
 import { asProblem, View } from '../core/view.ts';
 import { errorLine, segments } from './bits.ts';
 
+/** Long enough for a view to draw a field again that it has only moved. */
+const SETTLING_MS = 500;
+
 export interface Sending {
   label: string;
-  send(text: string): Promise<unknown>;
+  send(text: string, base: string): Promise<unknown>;
   /** It may be sent with no text. */
   mayBeEmpty?: boolean;
 }
@@ -17,6 +21,8 @@ export interface Editing {
   key: string;
   label: string;
   initial?: string;
+  /** Names the version that `initial` is. It is kept with the text, and a sending gets the one that the text started from. */
+  base?: string;
   /** The last is the main one. */
   sendings: Sending[];
   /** Hears that the text was sent or given up. Without it, the editor stays. */
@@ -31,32 +37,81 @@ export interface Editing {
 
 export const hasUnsent = (key: string): boolean => recall(`text ${key}`) !== null;
 
+export function moveUnsent(from: string, to: string): void {
+  if (hasUnsent(to)) return;
+  remember(`text ${to}`, recall(`text ${from}`));
+  remember(`text ${from}`, null);
+}
+
 /** A Markdown field. What is typed is stored at each key, and stays through live updates, failures and reloads, until it is sent. */
 class NxEditor extends View {
   static override properties = { editing: { attribute: false } };
   declare editing: Editing;
   #initial = '';
+  #base = '';
+  /** What gets the focus back. */
+  #opener: Element | null = null;
+  #isDiscarding = false;
   #mode: 'write' | 'preview' = 'write';
   #isSending = false;
   #error: NexusError | undefined;
+
+  constructor() {
+    super();
+    this.whileShown(() => {
+      const [listening, address, dialog] = [new AbortController(), location.href, this.closest('dialog')];
+      (dialog ?? this).addEventListener(
+        'keydown',
+        (event) => event instanceof KeyboardEvent && this.#press(event),
+        {
+          signal: listening.signal,
+        },
+      );
+      return () => {
+        listening.abort();
+        if (!dialog && address === location.href) setTimeout(() => this.#rescue(), SETTLING_MS);
+      };
+    });
+  }
+
+  /** What a text was for may be removed by someone else, and the field with it. */
+  #rescue(): void {
+    const { key } = this.editing;
+    const isBack = [...document.querySelectorAll('nx-editor')].some(
+      (other) => other instanceof NxEditor && other.editing.key === key,
+    );
+    if (isBack || !hasUnsent(key)) return;
+    const copy = (): void => attempt(navigator.clipboard.writeText(this.#text));
+    toast({
+      text: 'The field that you were typing in has gone',
+      hint: this.#text.slice(0, 200),
+      stays: true,
+      actions: [{ label: 'Copy the text', run: copy }],
+    });
+  }
 
   get #text(): string {
     return recall(`text ${this.editing.key}`) ?? this.#initial;
   }
 
   #setText(text: string | null): void {
-    remember(`text ${this.editing.key}`, text === this.#initial ? null : text);
+    const { key } = this.editing;
+    remember(`text ${key}`, text === this.#initial ? null : text);
+    remember(`base ${key}`, (hasUnsent(key) && this.#base) || null);
+    this.#isDiscarding = false;
     this.requestUpdate();
   }
 
   protected override willUpdate(changes: PropertyValues<this>): void {
     // Taken once, as the text on the page must not change under the user's hands.
-    if (changes.has('editing') && changes.get('editing')?.key !== this.editing.key)
-      this.#initial = this.editing.initial ?? '';
+    const { key, initial = '', base = '' } = this.editing;
+    if (changes.has('editing') && changes.get('editing')?.key !== key)
+      [this.#initial, this.#base] = [initial, recall(`base ${key}`) ?? base];
   }
 
   protected override firstUpdated(): void {
     const field = this.querySelector('textarea')!;
+    this.#opener = document.activeElement;
     // One that only comes back with a reload does not take the focus.
     if (this.editing.close && (navigator.userActivation?.isActive ?? true)) field.focus();
   }
@@ -74,13 +129,24 @@ class NxEditor extends View {
   }
 
   #send(sending: Sending): void {
-    if (this.#canSend(sending)) void this.#run(() => sending.send(this.#text).then(() => this.#finish()));
+    if (this.#canSend(sending))
+      void this.#run(() => sending.send(this.#text, this.#base).then(() => this.#finish()));
   }
 
   #finish(): void {
     this.#mode = 'write';
     this.#setText(null);
     this.editing.close?.();
+    const isHere = document.activeElement === document.body || this.contains(document.activeElement);
+    if (this.editing.close && isHere && this.#opener instanceof HTMLElement)
+      this.#opener.focus({ preventScroll: true });
+  }
+
+  /** Text goes only at a second click. */
+  #cancel(): void {
+    if (this.#isDiscarding || !hasUnsent(this.editing.key)) return this.#finish();
+    this.#isDiscarding = true;
+    this.requestUpdate();
   }
 
   #insert(text: string): void {
@@ -90,7 +156,12 @@ class NxEditor extends View {
     this.#setText(
       `${before}${before === '' || before.endsWith('\n') ? '' : '\n'}${text}\n${this.#text.slice(field.selectionEnd)}`,
     );
-    void this.updateComplete.then(() => field.focus());
+    // In a block of code, the caret goes before the closing fence.
+    const caret = this.#text.indexOf(text, before.length) + text.replace(/\n`{3,}\s*$/, '').length;
+    void this.updateComplete.then(() => {
+      field.focus();
+      field.setSelectionRange(caret, caret);
+    });
   }
 
   #takeFiles(event: Event, files: FileList | undefined): void {
@@ -123,7 +194,6 @@ class NxEditor extends View {
         ?readonly=${this.#isSending}
         .value=${this.#text}
         @input=${(event: InputEvent & { target: HTMLTextAreaElement }) => this.#setText(event.target.value)}
-        @keydown=${(event: KeyboardEvent) => this.#press(event)}
         @paste=${(event: ClipboardEvent) => this.#takeFiles(event, event.clipboardData?.files)}
         @drop=${(event: DragEvent) => this.#takeFiles(event, event.dataTransfer?.files)}
       ></textarea>
@@ -140,20 +210,21 @@ class NxEditor extends View {
           setMode,
         )}
         ${snippets.map((snippet) => html`<button type="button" class="quiet" @click=${() => this.#insert(snippet.text())}>${snippet.label}</button>`)}
-        <span class="grow"></span>
-        ${this.editing.close ? html`<button type="button" class="quiet" @click=${() => this.#finish()}>Cancel</button>` : nothing}
-        ${sendings.map((sending) => {
-          const isMain = sending === sendings.at(-1);
-          return html`<button
-            type="button"
-            class=${isMain ? 'primary' : ''}
-            title=${isMain ? `${MOD}+Enter` : nothing}
-            ?disabled=${!this.#canSend(sending)}
-            @click=${() => this.#send(sending)}
-          >
-            ${sending.label}
-          </button>`;
-        })}
+        <div class="toolbar sendings">
+          ${this.editing.close ? html`<button type="button" class="quiet" @click=${() => this.#cancel()}>${this.#isDiscarding ? 'Discard the text' : 'Cancel'}</button>` : nothing}
+          ${sendings.map((sending) => {
+            const isMain = sending === sendings.at(-1);
+            return html`<button
+              type="button"
+              class=${isMain ? 'primary' : ''}
+              title=${isMain ? `${MOD}+Enter` : nothing}
+              ?disabled=${!this.#canSend(sending)}
+              @click=${() => this.#send(sending)}
+            >
+              ${sending.label}
+            </button>`;
+          })}
+        </div>
       </div>`;
   }
 }

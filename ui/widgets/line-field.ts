@@ -21,7 +21,7 @@ class NxLine extends View {
   static override properties = { editing: { attribute: false } };
   declare editing: LineEditing;
   #error: NexusError | undefined;
-  #isSaving = false;
+  readonly #saving = new Set<string>();
   /** What was just saved, until the stored value catches up. */
   #saved: { over: string | undefined; text: string } | undefined;
 
@@ -37,28 +37,29 @@ class NxLine extends View {
 
   async #save(): Promise<void> {
     const [text, { value }] = [this.#typed, this.editing];
-    if (text === null || this.#isSaving) return;
-    this.#isSaving = true;
+    if (text === null || this.#saving.has(text)) return;
+    this.#saving.add(text);
+    // A field that adds is free for the next at once.
+    if (value === undefined) this.#setTyped(null);
     try {
       await this.editing.save(text.trim());
       if (value !== undefined) this.#saved = { over: value, text: text.trim() };
-      if (this.#typed?.startsWith(text))
-        this.#setTyped(
-          value === undefined ? this.#typed.slice(text.length) : this.#typed === text ? null : this.#typed,
-        );
+      if (this.#typed === text) this.#setTyped(null);
     } catch (error) {
+      if (value === undefined) this.#setTyped([text, this.#typed ?? []].flat().join(' '));
+      else if (text.trim() === '') this.#setTyped(null);
       this.#error = asProblem(error);
     }
-    this.#isSaving = false;
+    this.#saving.delete(text);
     this.requestUpdate();
   }
 
   #press(event: KeyboardEvent & { target: HTMLElement }): void {
-    const name = nameOf(event);
+    const [name, adds] = [nameOf(event), this.editing.value === undefined];
     if (name === 'Enter') void this.#save();
     else if (name !== 'Escape' || this.closest('dialog')) return;
-    else this.#setTyped(null);
-    if (name === 'Escape' || this.editing.value !== undefined) event.target.blur();
+    else if (!adds) this.#setTyped(null);
+    if (name === 'Escape' || !adds) event.target.blur();
     event.preventDefault();
   }
 

@@ -11,7 +11,8 @@ import { changeCheck, checkInput, evidenceValues } from './checks.ts';
 
 const markInput = () => ({
   ...checkInput(),
-  status: inputs.choice('status of a check', CHECK_STATUSES),
+  /** Without it the check keeps its status, and only the note changes. */
+  status: v.optional(inputs.choice('status of a check', CHECK_STATUSES)),
   note: v.optional(inputs.filledText('note', LIMITS.commentCharacters)),
 });
 
@@ -19,9 +20,9 @@ const markInput = () => ({
 export const markCheck = defineMutation({
   name: 'verify mark',
   input: v.strictObject(markInput()),
-  apply: (transaction, { status, note, ...input }) =>
+  apply: (transaction, { status: given, note, ...input }) =>
     changeCheck(transaction, input, (check, { uid }) => {
-      const author = transaction.actor.name;
+      const [author, status] = [transaction.actor.name, given ?? check.status];
       const kept = note ?? (check.status === status ? check.note : null);
       const isSame = check.status === status && check.note === kept && (check.markedBy ?? author) === author;
       return isSame
