@@ -1,4 +1,4 @@
 import { connect } from './core/live.ts';
 import './shell/app.ts';
 
-connect();
+void connect();

@@ -8,3 +8,5 @@ export interface Delta {
   /** So much has changed, or something so general, that everything should be read again. */
   everything: boolean;
 }
+
+export const EVERYTHING: Delta = { tasks: [], removed: [], everything: true };

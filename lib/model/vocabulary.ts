@@ -29,4 +29,4 @@ export function isReservedFieldName(name: string): boolean {
 /** What a board's columns can stand for, and how many cards of one it fetches at a time. */
 export const GROUPINGS = ['status', 'priority', 'epic', 'assignee', 'tag'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
-export const PAGE_SIZE = 40;
+export const PAGE_SIZE = 30;

@@ -8,6 +8,7 @@ import * as operations from '../operations.ts';
 import type { Context } from '../store/context.ts';
 import { read } from '../store/snapshot.ts';
 import { bodyOf, json, type Reply } from './http.ts';
+import { signatureOf } from './live.ts';
 import type { Viewers } from './viewers.ts';
 
 /** Room for the longest body, in any script. */
@@ -101,6 +102,7 @@ export async function answerApi(api: Api, request: IncomingMessage, url: URL): P
     throw new NexusError('usage', 'operations take POST', 'Send the input as JSON.');
   if (name === 'syncTasks') return syncApart(api);
 
+  const version = signatureOf(api.context);
   const [notices, transactions]: [string[], string[]] = [[], []];
   const context: Context = {
     ...api.context,
@@ -117,6 +119,7 @@ export async function answerApi(api: Api, request: IncomingMessage, url: URL): P
     isRoutine: transactions.length === 0,
     headers: {
       ...headers,
+      'Nexus-Version': version,
       ...(transactions.length > 0 && { 'Nexus-Transaction': transactions.at(-1) }),
       ...(notices.length > 0 && {
         'Nexus-Notices': encodeURIComponent(notices.join('\n').slice(0, 1000).toWellFormed()),

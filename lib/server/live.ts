@@ -1,4 +1,5 @@
 /** Pushes what changes in the stores to every open page, whoever changed it. */
+import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
@@ -6,7 +7,7 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { diffTrees } from '../git/diff-tree.ts';
 import { unique } from '../model/collections.ts';
-import type { Delta } from '../model/delta.ts';
+import { EVERYTHING, type Delta } from '../model/delta.ts';
 import { asFailure, messageOf } from '../model/errors.ts';
 import { repositoryOf, type Context } from '../store/context.ts';
 import { PROJECT, TASKS_REF, uidOfSubject } from '../store/layout.ts';
@@ -29,7 +30,7 @@ const MOST_MESSAGE_BYTES = 1024;
 const MOST_UNSENT_BYTES = 4 * 1024 * 1024;
 
 /** Changes whenever a ref that matters, or the branch, may have. */
-function signatureOf(context: Context): string {
+export function signatureOf(context: Context): string {
   const repository = repositoryOf(context);
   const { remote } = readSettings(repository);
   const tracking = remote ? (['tasks', 'branch'] as const).map((what) => trackingRef(remote, what)) : [];
@@ -43,7 +44,7 @@ function signatureOf(context: Context): string {
     ...['HEAD', 'FETCH_HEAD'].map((name) => join(repository.gitDir, name)),
   ];
   const stats = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-  return stats.map((found) => `${found?.ino} ${found?.mtimeMs}`).join();
+  return hash('sha1', stats.map((found) => `${found?.ino} ${found?.mtimeMs}`).join());
 }
 
 function deltaSince(context: Context, before: Tips): Promise<{ delta: Delta; tips: Tips }> {
@@ -56,7 +57,7 @@ function deltaSince(context: Context, before: Tips): Promise<{ delta: Delta; tip
       );
       const uids = unique(differences.map(({ subject }) => uidOfSubject(subject)));
       if (moved.length === 0 || uids.length > MOST_LISTED || uids.includes(PROJECT))
-        return { tips, delta: { tasks: [], removed: [], everything: true } };
+        return { tips, delta: EVERYTHING };
       const rowOf = (uid: string): number[] =>
         [view.index.rowOf(uid) ?? []].flat().filter((row) => view.index.isLive(row));
       return {
@@ -104,6 +105,8 @@ export class Live {
     }
     this.#sockets.handleUpgrade(request, socket, head, (client) => {
       client.on('error', (error) => this.#log('warn', `closed a socket: ${error.message}`));
+      // A page says which version it first read, as something may have changed before it got here.
+      if (request.url !== `/live?since=${this.#signature}`) client.send(JSON.stringify(EVERYTHING));
       this.#timer ??= setTimeout(() => void this.#look(), POLL_MS);
     });
   }
@@ -126,7 +129,7 @@ export class Live {
     } catch (error) {
       this.#log('error', `cannot follow the tasks: ${messageOf(error)}`);
       this.#tips = {};
-      this.#send({ tasks: [], removed: [], everything: true });
+      this.#send(EVERYTHING);
     }
     this.#timer = this.#sockets.clients.size > 0 ? setTimeout(() => void this.#look(), POLL_MS) : undefined;
   }

@@ -1,4 +1,4 @@
-/** The page and its assets. They hold no task, so they need no secret. */
+/** The page and its assets. They need no secret, as they hold no task unless they are given `first`. */
 import { readdirSync, readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
@@ -26,17 +26,25 @@ function policyFor(host: string, viewerPort: number): string {
   ].join('; ');
 }
 
+function withData(page: string, data: unknown): string {
+  const block = `<script type="application/json" id="first">${JSON.stringify(data).replaceAll('<', '\\u003c')}</script>`;
+  return page.replace('</body>', (end) => block + end);
+}
+
 /** The files are read once, so that an upgrade of Nexus cannot take them from under an open page. */
-export function servePage(folder: string, viewerPort: number): (request: IncomingMessage, url: URL) => Reply {
+export function servePage(
+  folder: string,
+  viewerPort: number,
+): (request: IncomingMessage, url: URL, first?: unknown) => Reply {
   const files = new Map(
     readdirSync(folder).map((name) => [`/assets/${name}`, readFileSync(join(folder, name))]),
   );
-  return ({ headers }, { pathname }) => {
+  return ({ headers }, { pathname }, first) => {
     const isPage = ROUTES.test(pathname);
     const body = files.get(isPage ? '/assets/index.html' : pathname);
     if (!body) throw new NexusError('not_found', 'there is no such page', 'The board is at /.');
     return {
-      body,
+      body: first ? withData(body.toString(), first) : body,
       isRoutine: true,
       headers: {
         'Content-Type': `${isPage ? 'text/html' : mime.getType(pathname)}; charset=utf-8`,

@@ -3,9 +3,9 @@ import { boardOf } from '../board/board.ts';
 import { NexusError } from '../model/errors.ts';
 import { repositoryOf, type Context } from '../store/context.ts';
 import { answerApi, type Api } from './api.ts';
-import { assertAllowed } from './guard.ts';
+import { assertAllowed, isSecret } from './guard.ts';
 import { isLoopback, listen, type Listener, type Reply } from './http.ts';
-import { Live } from './live.ts';
+import { Live, signatureOf } from './live.ts';
 import type { Log } from './log.ts';
 import { servePage } from './page.ts';
 import { startViewers } from './viewers.ts';
@@ -13,6 +13,7 @@ import { startViewers } from './viewers.ts';
 /** A browser keeps unsent text by port, so the board tries for the same one each time. */
 export const USUAL_PORT = 7460;
 const PORTS_TRIED = 20;
+const WARMING = ['e', 'tags=none', 'is=ready the', 'priority=high'];
 
 export interface ServerOptions extends Pick<Api, 'command'> {
   host: string;
@@ -64,13 +65,19 @@ export async function startServer(
     progress: undefined,
     notify: (message: string) => log('info', message),
   };
-  // It fails here, and not in the page, if there are no tasks to show. It also warms the code that the first view needs.
-  await boardOf(context, {});
+  // It fails here, and not in the page, if there are no tasks to show. It also warms the code that the first view and the first keys in its filter need.
+  for (const query of ['', ...WARMING]) await boardOf(context, { query });
 
   const [secret, address] = [context.randomHex(32), host.replace(/^\[|\]$/g, '')];
   const viewers = await startViewers(context, address, log);
   const page = servePage(assets, viewers.port);
-  const answer = (request: IncomingMessage, url: URL): Reply | Promise<Reply> => {
+  const answer = async (request: IncomingMessage, url: URL): Promise<Reply> => {
+    // The printed address brings its cards along, so that they are in the first frame.
+    if (isSecret(url.pathname + url.search, `/?token=${secret}`))
+      return page(request, url, {
+        version: signatureOf(context),
+        board: await boardOf(context, {}).catch(() => undefined),
+      });
     if (!url.pathname.startsWith('/api/')) return page(request, url);
     assertAllowed(request, /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1], secret);
     return answerApi({ context, viewers, command }, request, url);

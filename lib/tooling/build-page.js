@@ -1,8 +1,40 @@
 /** Bundles ui/. What the first view does not need is a chunk of its own, which is loaded when it is. */
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './root.js';
+
+/**
+ * esbuild makes a chunk for each set of views that share a file. If every view starts from the shell, the first needs one chunk, not fifteen.
+ * @type {import('esbuild').Plugin}
+ */
+const viewsShareShell = {
+  name: 'views-share-shell',
+  setup(plugin) {
+    const sources = readdirSync(join(root, 'ui'), { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith('.ts'))
+      .map((name) => join(root, 'ui', name));
+    const views = new Set(
+      sources.flatMap((source) =>
+        [...readFileSync(source, 'utf8').matchAll(/import\('(\..+?)'\)/g)].map(([, path]) =>
+          join(source, '..', path ?? ''),
+        ),
+      ),
+    );
+    // The virtualiser loads a layout only if it is given none, which never happens here.
+    plugin.onResolve({ filter: /layouts\/flow\.js$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import' ? { path, external: true } : undefined,
+    );
+    plugin.onLoad({ filter: /[\\/]ui[\\/].*\.ts$/ }, ({ path }) =>
+      views.has(path)
+        ? {
+            loader: 'ts',
+            contents: `import ${JSON.stringify(join(root, 'ui/shell/app.ts'))};${readFileSync(path, 'utf8')}`,
+          }
+        : undefined,
+    );
+  },
+};
 
 /** @param {string} folder */
 export async function buildPage(folder) {
@@ -19,6 +51,7 @@ export async function buildPage(folder) {
     target: 'es2023',
     minify: true,
     legalComments: 'linked',
+    plugins: [viewsShareShell],
     metafile: true,
     logLevel: 'warning',
   });

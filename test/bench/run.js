@@ -272,7 +272,12 @@ try {
   const bench = { runner, library, scratch, runs: RUNS, newStore, judged, printTable };
   if (parts.includes('review')) await benchmarkReview(bench);
   if (parts.includes('web'))
-    await benchmarkWeb({ ...bench, folder, peersUpTo: Number(settings['peers-up-to']) });
+    await benchmarkWeb({
+      ...bench,
+      folder,
+      sizes: settings.sizes.split(',').map(Number),
+      peersUpTo: Number(settings['peers-up-to']),
+    });
   if (parts.includes('anchoring')) await benchmarkAnchoring(bench);
   console.log(
     misses.length === 0

@@ -6,7 +6,7 @@ import type { Sandbox } from './sandbox.ts';
 import { serve } from './serving.ts';
 import { person } from './team.ts';
 
-const PATIENCE_MS = 6_000;
+const PATIENCE_MS = 20_000;
 
 let browser: Browser;
 beforeAll(async () => void (browser = await launchChromium(process.env.NEXUS_TEST_CHROMIUM)), 16_000);

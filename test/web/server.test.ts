@@ -68,6 +68,12 @@ it('needs the secret, its own Host and its own Origin', async () => {
   expect(await create({ Origin: 'null' })).toBe(403);
   expect(await sandbox.ids()).toEqual([]);
   expect(await create({ Origin: server.origin })).toBe(200);
+  const isShown = async (address: string) => (await (await fetch(address)).text()).includes('"title":"In"');
+  expect(
+    await Promise.all(
+      [server.address('/'), server.origin, `${server.origin}/?token=${other.secret}`].map(isShown),
+    ),
+  ).toEqual([true, false, false]);
 
   await expect(socketTo({ ...server, secret: other.secret })).rejects.toThrow('403');
   await expect(socketTo(server, { origin: other.origin })).rejects.toThrow('403');

@@ -5,7 +5,7 @@ import { isOneOf } from '../../lib/model/collections.ts';
 import type { Delta } from '../../lib/model/delta.ts';
 import { GROUPINGS, PAGE_SIZE, type Grouping } from '../../lib/model/vocabulary.ts';
 import { counted } from '../../lib/model/words.ts';
-import { ask } from '../core/api.ts';
+import { ask, takeFirstBoard } from '../core/api.ts';
 import { bindKeys } from '../core/keys.ts';
 import { changed } from '../core/live.ts';
 import { navigated, param, setParams } from '../core/router.ts';
@@ -54,14 +54,19 @@ class NxBoard extends View implements Surface {
   readonly #pages = new Map<string, [string, number][]>();
   #firstColumn = 0;
   readonly #data = new Resource(this, viewInput, async (input) => {
-    const board = await ask('boardOf', { ...input, pages: [...this.#pages.values()].flat().slice(-200) });
+    const board =
+      takeFirstBoard() ??
+      (await ask('boardOf', { ...input, pages: [...this.#pages.values()].flat().slice(-200) }));
     this.#handling.keepFocus(this.board === undefined);
     return { board, grouping: input.group };
   });
 
   constructor() {
     super();
-    this.watch(navigated, () => this.#handling.clear());
+    this.watch(navigated, () => {
+      this.#data.follow();
+      if (this.#handling.selected.size > 0) this.#handling.clear();
+    });
     this.watch(workspace.moved);
     this.watch(changed, (delta) => attempt(this.#takeIn(delta)));
     this.whileShown(() => bindKeys(this.#handling.keys));

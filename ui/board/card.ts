@@ -5,7 +5,6 @@ import {
   Ban,
   CalendarClock,
   CalendarDays,
-  Ellipsis,
   GitBranch,
   GitMerge,
   Layers,
@@ -102,9 +101,12 @@ export function cardView(card: Card | undefined, kind: 'card' | 'row', placing: 
       ${chips.length > 0 ? html`<div class="chips">${chips}</div>` : nothing}
       ${kind === 'row' ? html`<time title="Updated ${card.updated}">${relativeTime(card.updated, Date.now(), 'short')}</time>` : nothing}
       <span class="who">${card.assignee ? avatar(card.assignee) : nothing}</span>
-      <button class="quiet square" tabindex="-1" data-menu aria-label="Actions for ${card.title}">
-        ${icon(Ellipsis)}
-      </button>
+      <button
+        class="quiet square more"
+        tabindex="-1"
+        data-menu
+        aria-label="Actions for ${card.title}"
+      ></button>
     </article>
   </div>`;
 }

@@ -1,7 +1,7 @@
 /** The two ways to lay groups out. Both draw only the cards in view, and say which those are. */
 import '@lit-labs/virtualizer';
 import type { RangeChangedEvent } from '@lit-labs/virtualizer';
-import { flow } from '@lit-labs/virtualizer/layouts/flow.js';
+import { FlowLayout } from '@lit-labs/virtualizer/layouts/flow.js';
 import type { Board, BoardGroup, Card } from 'git-nexus';
 import { html, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
@@ -28,7 +28,13 @@ export interface Scene {
   sees(scroller: string, spots: Spot[]): void;
 }
 
-const FLOW = flow();
+/** The usual layout draws 1,000 px beyond the screen, and in two rounds if its first guess of a card's height is too large. */
+class NearFlow extends FlowLayout {
+  protected override _overhang = 100;
+  override _itemSize = { width: 100, height: 70 };
+}
+
+const FLOW = { type: NearFlow };
 const spotsOf = new WeakMap<object, Spot[]>();
 
 /** The same array for the same data, so that the virtualiser does not start over. */

@@ -35,6 +35,20 @@ export function secret(): string {
   return (recall('token') ?? '').replace(/\W/g, '');
 }
 
+let tellVersion: (version: string) => void;
+/** The version of the tasks that the first answer was read from. */
+export const firstVersion = new Promise<string>((resolve) => (tellVersion = resolve));
+
+/** The plain board, if the page came with it. It serves once. */
+export function takeFirstBoard(): Output<'boardOf'> | undefined {
+  const block = document.querySelector('#first');
+  if (!block) return undefined;
+  block.remove();
+  const { version, board } = JSON.parse(block.textContent);
+  tellVersion(version);
+  return board;
+}
+
 export async function send<Value>(path: string, body: string | FormData): Promise<Answer<Value>> {
   let response: Response;
   let value: Value & { error?: Pick<NexusError, 'code' | 'message' | 'hint'> };
@@ -44,8 +58,10 @@ export async function send<Value>(path: string, body: string | FormData): Promis
       headers: { Authorization: `Bearer ${secret()}` },
       body,
     });
+    tellVersion(response.headers.get('Nexus-Version') ?? '');
     value = await response.json();
   } catch {
+    tellVersion('');
     throw new NexusError(
       'remote_unreachable',
       'the board does not answer',

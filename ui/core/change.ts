@@ -1,5 +1,6 @@
+import { EVERYTHING } from '../../lib/model/delta.ts';
 import { send, type Answer, type Input, type Name, type Output } from './api.ts';
-import { changed, EVERYTHING } from './live.ts';
+import { changed } from './live.ts';
 import { attempt, sentence, toast, type Toast } from './toasts.ts';
 
 /** What to say of a change. One with no words gets no toast. */

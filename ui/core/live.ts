@@ -1,5 +1,5 @@
-import type { Delta } from '../../lib/model/delta.ts';
-import { secret } from './api.ts';
+import { EVERYTHING, type Delta } from '../../lib/model/delta.ts';
+import { firstVersion, secret } from './api.ts';
 import { Signal } from './signal.ts';
 
 const SOONEST_RETRY_MS = 250;
@@ -7,7 +7,6 @@ const LATEST_RETRY_MS = 3000;
 /** Deferrals and claims run out with no write. */
 const CLOCK_MS = 60_000;
 
-export const EVERYTHING: Delta = { tasks: [], removed: [], everything: true };
 export const changed = new Signal<Delta>();
 export const connection = { isLost: false, moved: new Signal() };
 
@@ -16,14 +15,12 @@ function setLost(isLost: boolean): void {
   connection.moved.send();
 }
 
-function open(wait: number): void {
-  const socket = new WebSocket(`ws://${location.host}/live`, ['nexus', secret() || 'none']);
+function open(wait: number, since = ''): void {
+  const socket = new WebSocket(`ws://${location.host}/live?since=${since}`, ['nexus', secret() || 'none']);
   let next = Math.min(wait * 2, LATEST_RETRY_MS);
   socket.addEventListener('open', () => {
     next = SOONEST_RETRY_MS;
-    setLost(false);
-    // Anything may have happened before the server knew of this page.
-    changed.send(EVERYTHING);
+    if (connection.isLost) setLost(false);
   });
   socket.addEventListener('message', ({ data }: MessageEvent<string>) => changed.send(JSON.parse(data)));
   socket.addEventListener('close', () => {
@@ -32,7 +29,7 @@ function open(wait: number): void {
   });
 }
 
-export function connect(): void {
-  open(SOONEST_RETRY_MS);
+export async function connect(): Promise<void> {
+  open(SOONEST_RETRY_MS, await firstVersion);
   setInterval(() => document.hidden || changed.send(EVERYTHING), CLOCK_MS);
 }

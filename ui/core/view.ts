@@ -62,6 +62,11 @@ export class Resource<Given, Value> implements ReactiveController {
   }
 
   hostUpdate(): void {
+    this.follow();
+  }
+
+  /** Reads again if the input has changed. */
+  follow(): void {
     if (JSON.stringify(this.#input()) !== this.#key) this.reload();
   }
 

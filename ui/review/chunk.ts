@@ -33,6 +33,9 @@ export interface FileScene {
   unfold(range: Range): void;
 }
 
+export const heightOf = (items: Item[]): number =>
+  items.reduce((sum, item) => sum + ('hidden' in item ? GAP_HEIGHT : ROW_HEIGHT), 0);
+
 export const spotOf = (side: Side, line: number | null): string => `${side} ${line}`;
 
 const colours = new WeakMap<DiffLine, Piece[]>();
@@ -44,7 +47,7 @@ function observerIn(root: Element): IntersectionObserver {
       if (isIntersecting && target instanceof NxChunk) void target.draw();
   };
   if (!observers.has(root))
-    observers.set(root, new IntersectionObserver(draw, { root, rootMargin: '1000px' }));
+    observers.set(root, new IntersectionObserver(draw, { root, rootMargin: '400px' }));
   return observers.get(root)!;
 }
 
@@ -54,13 +57,17 @@ export class NxChunk extends View {
   declare scene: FileScene;
   #isDrawn = false;
 
-  constructor() {
-    super();
-    this.whileShown(() => {
-      const observer = observerIn(this.closest('.scroll')!);
-      observer.observe(this);
-      return () => observer.unobserve(this);
-    });
+  #observer: IntersectionObserver | undefined;
+
+  /** Its file says when, as to watch every chunk of a large diff would slow each frame. */
+  watchScreen(isNear: boolean): void {
+    this.#observer ??= observerIn(this.closest('.scroll')!);
+    this.#observer[isNear && !this.#isDrawn ? 'observe' : 'unobserve'](this);
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#observer?.unobserve(this);
   }
 
   get isDrawn(): boolean {
@@ -79,14 +86,13 @@ export class NxChunk extends View {
   async draw(): Promise<void> {
     if (this.#isDrawn) return;
     this.#isDrawn = true;
+    this.#observer?.unobserve(this);
     this.requestUpdate();
     await this.updateComplete;
   }
 
   protected override updated(): void {
-    this.style.height = this.#isDrawn
-      ? ''
-      : `${this.items.reduce((sum, item) => sum + ('hidden' in item ? GAP_HEIGHT : ROW_HEIGHT), 0)}px`;
+    this.style.height = this.#isDrawn ? '' : `${heightOf(this.items)}px`;
     // The text is painted first. Its colours follow.
     if (this.#isDrawn) setTimeout(() => void this.#colour().catch(() => {}));
   }

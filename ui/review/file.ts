@@ -13,13 +13,14 @@ import { View } from '../core/view.ts';
 import { iconButton, sizeOf } from '../widgets/bits.ts';
 import { moveUnsent } from '../widgets/editor.ts';
 import { icon } from '../widgets/icons.ts';
-import { spotOf, type FileScene } from './chunk.ts';
+import { heightOf, NxChunk, spotOf, type FileScene } from './chunk.ts';
 import { composer } from './composer.ts';
 import { itemsOf, numberOf, type Item, type Range, type Side, type Unfolded } from './rows.ts';
 import { composerKey, isBesideCode, type Session } from './session.ts';
 import { threadsView } from './thread.ts';
 
-const CHUNK_ITEMS = 50;
+const CHUNK_ITEMS = 25;
+const HEAD_HEIGHT = 38;
 const WHOLE_FILE = 10_000_000;
 const CONTEXT = 3;
 
@@ -47,6 +48,7 @@ export class NxFile extends View {
   #unfolded: Unfolded | undefined;
   #chunks: Item[][] | undefined;
   #isFolded = false;
+  #isNear = false;
   #selecting: { side: Side; from: number; to: number } | undefined;
   /** Lines that carry a thread and have been asked for, so that none is asked for twice. */
   readonly #fetchedFor = new Set<string>();
@@ -55,6 +57,10 @@ export class NxFile extends View {
     super();
     this.addEventListener('pointerdown', (event) => this.#startSelecting(event));
     this.addEventListener('pointerover', ({ target }) => this.#extendTo(target));
+    this.addEventListener('contentvisibilityautostatechange', (event) => {
+      this.#isNear = 'skipped' in event && !event.skipped;
+      this.#watchChunks();
+    });
     // A pointer has opened the field by now. This is for Enter, and for a screen reader.
     this.addEventListener(
       'click',
@@ -153,6 +159,18 @@ export class NxFile extends View {
   protected override willUpdate(changes: PropertyValues<this>): void {
     if (changes.has('viewed')) this.fold(this.viewed);
     if (changes.has('session')) this.#chunks = undefined;
+  }
+
+  #watchChunks(): void {
+    for (const chunk of this.querySelectorAll('nx-chunk'))
+      if (chunk instanceof NxChunk) chunk.watchScreen(this.#isNear);
+  }
+
+  protected override updated(): void {
+    this.#watchChunks();
+    // The browser lays a file out only near the screen, and until then takes this for its height.
+    const height = HEAD_HEIGHT + (this.#isFolded ? 0 : heightOf(this.#chunks?.flat() ?? []));
+    this.style.containIntrinsicHeight = `${this.#isFolded ? '' : 'auto '}${height}px`;
   }
 
   /** Never fold away a line that carries a comment, as one that has just arrived may. */

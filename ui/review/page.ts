@@ -48,11 +48,17 @@ const STOPS: Record<string, [Stop, 1 | -1]> = {
   '[': ['file', -1],
 };
 
+const [TOP_LINES, MOST_AT_ONCE] = [100, 1500];
+/** Time for the top to be painted. */
+const REST_AFTER_MS = 150;
+
+type Revisions = Record<'from' | 'to', number | undefined>;
+
 class NxReview extends View {
   static override properties = { name: {} };
   declare name: string;
   /** The code is read once for two revisions. It never changes under the reader, even when a newer one arrives. */
-  #code: { key: string; diff: ReviewDiff } | undefined;
+  #code: { key: string; diff: ReviewDiff; isTop: boolean } | undefined;
   readonly #data = new Resource(
     this,
     () => ({ from: numberParam('from'), to: numberParam('to') }),
@@ -76,27 +82,45 @@ class NxReview extends View {
     );
   }
 
-  async #load(wanted: { from: number | undefined; to: number | undefined }) {
+  /** A large diff comes in two steps, of which the first is its top. A link to a file further down needs it all. */
+  async #read(id: string, wanted: Revisions): Promise<{ diff: ReviewDiff; isTop: boolean }> {
+    const known = this.#code?.key === JSON.stringify(wanted) ? this.#code : undefined;
+    const input = { id, ...wanted, to: known?.diff.to ?? wanted.to };
+    if (known || param('file'))
+      return { diff: await ask('reviewDiff', { ...input, stat: known?.isTop === false }), isTop: false };
+    const { files, to } = await ask('reviewDiff', { ...input, stat: true, threads: false });
+    const sizes = files.map(({ added, removed, collapsed }) => (collapsed ? 0 : added + removed));
+    const linesBefore = (end: number): number => sizes.slice(0, end).reduce((sum, size) => sum + size, 0);
+    if (linesBefore(files.length) <= MOST_AT_ONCE)
+      return { diff: await ask('reviewDiff', { ...input, to }), isTop: false };
+    const top = files.slice(0, Math.max(1, sizes.findIndex((_, at) => linesBefore(at + 1) >= TOP_LINES) + 1));
+    const diff = await ask('reviewDiff', {
+      ...input,
+      to,
+      files: top.flatMap(({ path, collapsed }) => (collapsed ? [] : path)),
+    });
+    return {
+      diff: { ...diff, files: top.map((file) => diff.files.find(({ path }) => path === file.path) ?? file) },
+      isTop: true,
+    };
+  }
+
+  async #load(wanted: Revisions) {
     const [id, key] = [this.name, JSON.stringify(wanted)];
-    const known = this.#code?.key === key ? this.#code.diff : undefined;
-    const [status, findings, diff] = await Promise.all([
+    const [{ diff, isTop }, status, findings] = await Promise.all([
+      this.#read(id, wanted),
       ask('reviewStatus', { id }),
       ask('listFindings', { id }),
-      ask('reviewDiff', { id, ...wanted, to: known?.to ?? wanted.to, stat: known !== undefined }),
     ]);
-    this.#code = { key, diff: known ?? diff };
     // A thread may have arrived in a file that two revisions have alike, which brings that file in.
-    const read = new Map(this.#code.diff.files.map((file) => [file.path, file]));
+    const read = new Map(
+      this.#code?.key === key ? this.#code.diff.files.map((file) => [file.path, file]) : [],
+    );
     const files = diff.files.map((file) => read.get(file.path) ?? file);
-    return {
-      status,
-      findings,
-      files,
-      from: diff.from,
-      to: diff.to,
-      threads: diff.threads,
-      viewed: new Set(diff.files.filter(({ viewed }) => viewed).map(({ path }) => path)),
-    };
+    this.#code = { key, diff: { ...diff, files }, isTop };
+    if (isTop) setTimeout(() => this.#data.reload(), REST_AFTER_MS);
+    const viewed = new Set(diff.files.filter((file) => file.viewed).map(({ path }) => path));
+    return { status, findings, files, from: diff.from, to: diff.to, threads: diff.threads, viewed, isTop };
   }
 
   get #session(): Session {
@@ -179,7 +203,15 @@ class NxReview extends View {
     );
   }
 
+  /** The browser would tell the first chunks only two frames later that they are on the screen. */
+  async #drawTop(): Promise<void> {
+    await Promise.all(this.#files().map((file) => file.updateComplete));
+    for (const chunk of [...this.querySelectorAll('nx-chunk')].slice(0, 2))
+      if (chunk instanceof NxChunk) await chunk.draw();
+  }
+
   protected override updated(): void {
+    if (this.#data.value && !param('file')) attempt(this.#drawTop());
     const [status, wanted] = [this.#data.value?.status, param('file')];
     if (status) document.title = `Review of ${status.title}`;
     if (!status || wanted === this.#shownFile) return;
@@ -194,6 +226,7 @@ class NxReview extends View {
   }
 
   #header(session: Session, status: ReviewStatus, files: FileDiff[], viewed: Set<string>): unknown {
+    const { isTop } = this.#data.value!;
     const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0);
     const jump = (event: Event): void =>
       menu({
@@ -215,12 +248,12 @@ class NxReview extends View {
         </button>
       </header>
       <div class="review-bar">
-        ${revisionPickers(session, status)}${sizeOf({ added: sum('added'), removed: sum('removed') })}<span
+        ${revisionPickers(session, status)}${isTop ? nothing : sizeOf({ added: sum('added'), removed: sum('removed') })}<span
           class="grow"
         ></span>
         <button class="quiet" aria-haspopup="listbox" aria-label="Go to a file" @click=${jump}>
           ${icon(Files)}<span class="wide-only"
-            >${viewed.size} of ${counted(files.length, 'file')} viewed</span
+            >${isTop ? 'Loading the rest…' : `${viewed.size} of ${counted(files.length, 'file')} viewed`}</span
           >
         </button>
         <span class="wide-only"
@@ -271,7 +304,7 @@ class NxReview extends View {
       <div class="review-body">
         <nav class="tree wide-only" aria-label="Files">${treeView(files, tree)}</nav>
         <div class="scroll" tabindex="0" role="region" aria-label="Changes">
-          ${overview(session, status, findings, threadsIn.get(null) ?? [], composersIn.get(null) ?? [], (id, path) => attempt(this.#showThread(id, path)))}
+          ${overview(session, status, findings, threadsIn.get(null) ?? [], (!value.isTop && composersIn.get(null)) || [], (id, path) => attempt(this.#showThread(id, path)))}
           ${files.length === 0 ? emptyState(Equal, 'The author has changed nothing', 'Whatever differs between these revisions came with a rebase.') : nothing}
           ${keyed(
             `${session.from} ${session.revision}`,

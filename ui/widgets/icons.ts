@@ -36,22 +36,23 @@ export function statusIcon(status: Status): TemplateResult {
   </svg>`;
 }
 
-const BARS = { high: 3, normal: 2, low: 1 };
+const BARS = ['M3.5 10.5v2', 'M8 7.5v5', 'M12.5 4v8.5'];
+const barsOf = (count: number): TemplateResult =>
+  svg`<path class="bars" d=${BARS.join('')} opacity="0.3" /><path class="bars" d=${BARS.slice(0, count).join('')} />`;
+const PRIORITY_SHAPES: Record<Priority, TemplateResult> = {
+  urgent: svg`<rect x="1.5" y="1.5" width="13" height="13" rx="3" fill="currentColor" /><path class="cut" d="M8 4.7v3.8M8 11.2v.1" />`,
+  high: barsOf(3),
+  normal: barsOf(2),
+  low: barsOf(1),
+};
 
 export function priorityIcon(priority: Priority): TemplateResult {
-  const shape =
-    priority === 'urgent'
-      ? svg`<rect x="1.5" y="1.5" width="13" height="13" rx="3" fill="currentColor" /><path class="cut" d="M8 4.7v3.8M8 11.2v.1" />`
-      : [0, 1, 2].map(
-          (bar) =>
-            svg`<rect x=${2 + bar * 4.5} y=${9 - bar * 3} width="3" height=${5 + bar * 3} rx="1" fill="currentColor" opacity=${bar < BARS[priority] ? 1 : 0.3} />`,
-        );
   return html`<svg
     class="icon priority-${priority}"
     viewBox="0 0 16 16"
     role="img"
     aria-label="${priority} priority"
   >
-    ${shape}
+    ${PRIORITY_SHAPES[priority]}
   </svg>`;
 }
