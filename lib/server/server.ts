@@ -58,9 +58,12 @@ export async function startServer(
   if ((port ?? 0) > 65_535)
     throw new NexusError('usage', `there is no port ${port}`, 'Give one up to 65535, or 0 for any.');
   const stopping = new AbortController();
+  const repository = repositoryOf(given);
+  // The page names files from the top, wherever the server was started.
   const context = {
     ...given,
-    repository: repositoryOf(given),
+    cwd: repository.root,
+    repository: { ...repository, cwd: repository.root },
     signal: stopping.signal,
     progress: undefined,
     notify: (message: string) => log('info', message),
@@ -92,7 +95,8 @@ export async function startServer(
   const live = new Live(context, secret, log);
   listener.server.on('upgrade', (request, socket, head) => live.upgrade(request, socket, head));
 
-  const origin = `http://${address.includes(':') ? `[${address}]` : address}:${listener.port}`;
+  // A content security policy cannot name an IPv6 address.
+  const origin = `http://${address.includes(':') ? 'localhost' : address}:${listener.port}`;
   log('debug', `listening on ${origin}`);
   return {
     url: `${origin}/?token=${secret}`,

@@ -51,7 +51,7 @@ async function whileServing({ env }, cwd, [program, ...args], work) {
     });
     return await work((path) => Object.assign(new URL(url), { pathname: path }).href);
   } finally {
-    if (child.exitCode === null) await Promise.all([once(child, 'exit'), process.kill(-child.pid)]);
+    if (child.exitCode === null && process.kill(-Number(child.pid))) await once(child, 'exit');
   }
 }
 

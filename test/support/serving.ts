@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import type { Sandbox } from './sandbox.ts';
 
@@ -41,5 +40,3 @@ export async function serve(sandbox: Sandbox, ...args: string[]) {
   onTestFinished(() => stop().then(() => {}));
   return { ...(await boardStartedBy(child)), stop };
 }
-
-export const nextMessage = async (socket) => JSON.parse((await once(socket, 'message'))[0]);

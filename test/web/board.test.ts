@@ -168,6 +168,8 @@ it('filters with completion and chips, saves the query, and keeps the view in th
   await press('Enter');
   await becomes(params, { q: '@bugs' });
   expect(await sandbox.ids('@bugs')).toEqual(['crash', 'typo']);
+  await filter.fill('"two words" is=rea');
+  await becomes(() => page.getByRole('option').allInnerTexts(), ['is=ready']);
   await filter.fill('priority=hihg');
   await press('Enter');
   await becomes(() => page.getByRole('alert').innerText(), expect.stringContaining('hihg'));
@@ -206,12 +208,15 @@ it('draws only the cards in view, and reaches the last of thousands', async () =
   const { page, server } = await visit(sandbox);
   for (const path of ['/', '/list']) {
     await page.goto(server.address(`${path}?sort=title`));
-    await card(page, 'task-0000').waitFor();
+    await card(page, 'task-0000').click({ modifiers: ['Shift'] });
     await becomes(async () => {
       await page.locator('lit-virtualizer').evaluate((list) => list.scrollTo(0, list.scrollHeight));
       return card(page, 'task-1999').count();
     }, 1);
     expect(await page.locator('[data-uid]').count()).toBeLessThan(100);
+    await card(page, 'task-1999').click({ modifiers: ['Shift'] });
+    await page.getByText('2,000 selected').waitFor();
+    await page.keyboard.press('Escape');
     await card(page, 'task-1999').click();
     await becomes(() => page.title(), 'Task 1999');
     await page.goBack();

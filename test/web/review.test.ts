@@ -35,13 +35,19 @@ it('shows a diff unified and split, with colours, word marks and context to unfo
   await becomes(() => file(page).locator('code.add mark').first().innerText(), 'lookUp');
   await file(page).locator('.hljs-keyword').first().waitFor();
   expect(await added(page)()).toContain(FIRST[79]);
-  await button('Show the next 20 lines').click();
+  await click('Show 17 lines');
+  await button('Show the next 20 lines').first().click();
   await number(page, 33).waitFor();
   await button('Show the previous 20 lines').click();
   await click('Show 23 lines');
   await click('Show 6 lines');
-  await click('Show 17 lines');
-  await becomes(() => file(page).locator('[data-side=new]').count(), 100);
+  await becomes(async () => {
+    await file(page)
+      .locator('nx-chunk:not(:has(.line))')
+      .evaluateAll((chunks) => chunks[0]?.scrollIntoView());
+    return file(page).locator('[data-side=new]').count();
+  }, 100);
+  await file(page).evaluate((element) => element.scrollIntoView());
 
   await click('Split');
   await becomes(
@@ -50,7 +56,7 @@ it('shows a diff unified and split, with colours, word marks and context to unfo
   );
   await page.getByRole('navigation', { name: 'Files' }).getByText('form.ts').click();
   expect(params()).toEqual({ view: 'split', file: 'src/ui/form.ts' });
-  await click('Go to a file', 'package-lock.json');
+  await click(/files viewed/, 'package-lock.json');
   await click('Show it');
   await becomes(added(page), expect.arrayContaining(['{"locked": 1}']));
 });
@@ -256,4 +262,17 @@ it('draws a long diff only near the screen', async () => {
   await page.getByRole('navigation', { name: 'Files' }).getByText('form.ts').click();
   await becomes(added(page), expect.arrayContaining(statements('form', 3)));
   expect(await page.locator('.line').count()).toBeLessThan(600);
+});
+
+it('takes no verdict on other code that has come to have the same number', async () => {
+  const sandbox = await reviewed();
+  await revise(sandbox, { 'a.ts': '// Seen\n' });
+  const { page, press, sees } = await visit(sandbox, `/review/${id}`);
+  await sees('// Seen');
+  await press('v');
+  await nexus.undoTransaction(sandbox.context, {});
+  await revise(sandbox, { 'a.ts': '// Unseen\n' });
+  await sees('This is not the code that you were reading');
+  await sees('// Unseen');
+  expect(await page.getByRole('dialog').count()).toBe(0);
 });

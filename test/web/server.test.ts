@@ -1,12 +1,13 @@
-import { once } from 'node:events';
+import { on, once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import * as nexus from '../../lib/index.ts';
+import { id, onBranch, revise } from '../support/reviewing.ts';
 import { project, Sandbox } from '../support/sandbox.ts';
-import { nextMessage, serve } from '../support/serving.ts';
+import { serve } from '../support/serving.ts';
 import { remote, sync } from '../support/team.ts';
 
 async function socketTo({ port, secret }, options = {}) {
@@ -123,14 +124,13 @@ it('pushes what the CLI, a hook and a fetch change', async () => {
   const team = remote();
   const [ada, bob] = [await team.join('Ada'), await team.join('Bob')];
   await ada.create('Untouched');
-  const socket = await socketTo(await serve(ada));
+  const messages = on(await socketTo(await serve(ada)), 'message');
   const after = async (work: () => unknown) => {
-    const listed = (async () => {
-      for (let delta = await nextMessage(socket); ; delta = await nextMessage(socket))
-        if (!delta.everything) return delta;
-    })();
     await work();
-    return listed;
+    for (;;) {
+      const delta = JSON.parse((await messages.next()).value[0]);
+      if (!delta.everything) return delta;
+    }
   };
   const { tasks } = await after(() => ada.json('create', 'Login'));
   expect(tasks).toMatchObject([{ id: 'login', status: 'todo' }]);
@@ -170,4 +170,11 @@ it('serves an attachment only to its ticket, in ranges, and never as a page of t
   expect((await fetch(new URL('../other.txt', site))).status).toBe(403);
   expect((await fetch(new URL('..%2Fother.txt', site))).ok).toBe(false);
   expect((await fetch(await addressOf('run.exe'))).headers.get('Content-Disposition')).toMatch(/^attachment/);
+});
+
+it('names files from the top, when it is started in a subfolder', async () => {
+  const sandbox = await onBranch({ 'a.txt': 'top\n', 'sub/a.txt': 'inner\n' });
+  await revise(sandbox, { 'a.txt': 'top 2\n', 'sub/a.txt': 'inner 2\n' });
+  const server = await serve(sandbox.at('sub'));
+  expect((await server.call('addComment', { id, file: 'a.txt', line: 1, text: 'Why?' })).file).toBe('a.txt');
 });

@@ -114,14 +114,18 @@ it('keeps typed text through a live update, a failed save and a restart', async 
   await becomes(() => field('Add a note').inputValue(), '');
 });
 
-it('previews, edits and removes a note', async () => {
-  const { page, task, field, click } = await onTask();
+it('previews, edits and removes a note, and asks before it replaces another’s edit', async () => {
+  const { sandbox, page, task, field, click, sees } = await onTask();
   await field('Add a note').fill('**Bold**');
   await click('Preview');
   expect(await page.locator('nx-editor strong').innerText()).toBe('Bold');
   await click('Add the note');
   await click('Actions for the note by Ada', 'Edit');
   await field('Note').fill('Plain');
+  await nexus.noteTask(sandbox.context, { id, edit: 1, text: 'Theirs' });
+  await sees('History 3');
+  await click('Save');
+  await sees('It now says: Theirs');
   await click('Save');
   await becomes(task, { notes: [{ text: 'Plain' }] });
   await click('Actions for the note by Ada', 'Remove');

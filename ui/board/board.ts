@@ -53,6 +53,8 @@ class NxBoard extends View implements Surface {
   /** The pages that each scroller shows, each as its group's key and its number. */
   readonly #pages = new Map<string, [string, number][]>();
   #firstColumn = 0;
+  /** Counts the checks of the selection, whose answers may cross. */
+  #turn = 0;
   readonly #data = new Resource(this, viewInput, async (input) => {
     const board =
       takeFirstBoard() ??
@@ -87,7 +89,19 @@ class NxBoard extends View implements Surface {
   }
 
   async selectAll(): Promise<TaskSummary[]> {
-    return (await ask('listTasks', { ...selection(), all: this.grouping === 'status' })).tasks;
+    const address = location.href;
+    const { tasks } = await ask('listTasks', { ...selection(), all: this.grouping === 'status' });
+    return address === location.href ? tasks : [];
+  }
+
+  async cardsBetween(group: number, first: number, last: number): Promise<TaskSummary[]> {
+    const [address, { key }] = [location.href, this.board!.groups[group]!];
+    const places = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+    const pages = [...new Set(places.map((at) => Math.floor(at / PAGE_SIZE)))].map(
+      (page): [string, number] => [key, page],
+    );
+    const read = (await ask('boardOf', { ...viewInput(), pages })).groups.find((one) => one.key === key);
+    return read && address === location.href ? places.flatMap((at) => cardAt(read, at) ?? []) : [];
   }
 
   /** No action may reach a task that has left the view. Whether one still matches is for the server to say. */
@@ -98,7 +112,9 @@ class NxBoard extends View implements Surface {
       !(everything || [...removed, ...tasks.map(({ uid }) => uid)].some((uid) => selected.has(uid)))
     )
       return;
+    const turn = ++this.#turn;
     const matching = new Map((await this.selectAll()).map((task) => [task.uid, task]));
+    if (turn !== this.#turn) return;
     for (const uid of selected.keys()) {
       if (matching.has(uid)) selected.set(uid, matching.get(uid)!);
       else selected.delete(uid);

@@ -6,7 +6,7 @@ import { change } from '../core/change.ts';
 import { nameOf } from '../core/keys.ts';
 import { go, param, taskAddress } from '../core/router.ts';
 import { recall, remember } from '../core/storage.ts';
-import { attempt, sentence } from '../core/toasts.ts';
+import { attempt, sentence, type Toast } from '../core/toasts.ts';
 import { asProblem, View } from '../core/view.ts';
 import { avatar, errorLine } from '../widgets/bits.ts';
 import { openSheet } from '../widgets/dialog.ts';
@@ -25,6 +25,11 @@ export interface Preset {
 
 const [TITLE, BODY] = ['text new title', 'text new body'];
 
+export const createdToast = ({ id, title }: { id: string; title: string }): Toast => ({
+  text: `Created “${title}”`,
+  actions: [{ label: 'Open', run: () => go(taskAddress(id)) }],
+});
+
 class NxCreate extends View {
   static override properties = { preset: { attribute: false }, close: { attribute: false } };
   declare preset: Preset;
@@ -39,6 +44,7 @@ class NxCreate extends View {
   async #create(): Promise<void> {
     if (this.#isSending) return;
     this.#isSending = true;
+    this.requestUpdate();
     const input = {
       ...this.preset,
       parent: this.preset.parent?.uid,
@@ -46,10 +52,7 @@ class NxCreate extends View {
       body: recall(BODY) ?? undefined,
     };
     try {
-      await change('createTask', input, ({ id, title }) => ({
-        text: `Created “${title}”`,
-        actions: [{ label: 'Open', run: () => go(taskAddress(id)) }],
-      }));
+      await change('createTask', input, createdToast);
       for (const key of [TITLE, BODY]) remember(key, null);
       this.close();
     } catch (error) {
@@ -89,6 +92,7 @@ class NxCreate extends View {
         placeholder="Title"
         autocomplete="off"
         .value=${recall(TITLE) ?? ''}
+        ?readonly=${this.#isSending}
         @input=${keep(TITLE)}
       />
       <textarea
@@ -96,6 +100,7 @@ class NxCreate extends View {
         aria-label="Description"
         placeholder="Add a description…"
         .value=${recall(BODY) ?? ''}
+        ?readonly=${this.#isSending}
         @input=${keep(BODY)}
       ></textarea>
       ${errorLine(this.#error)}

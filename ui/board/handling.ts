@@ -16,7 +16,9 @@ export interface Surface extends HTMLElement {
   readonly grouping: Grouping;
   readonly isList: boolean;
   requestUpdate(): void;
+  /** These two give nothing if the view has changed before the answer came. */
   selectAll(): Promise<TaskSummary[]>;
+  cardsBetween(group: number, first: number, last: number): Promise<TaskSummary[]>;
 }
 
 const closest = (target: EventTarget | null, selector: string): HTMLElement | null =>
@@ -77,6 +79,7 @@ export class Handling {
 
   clear(): void {
     this.selected.clear();
+    this.#mark = undefined;
     this.#surface.requestUpdate();
   }
 
@@ -151,11 +154,7 @@ export class Handling {
     if (!isBox) event.preventDefault();
     if (!shiftKey || mark?.group !== spot.group || mark.at === spot.at) return this.#toggle(spot);
     const [first, end] = [Math.min(mark.at, spot.at), Math.max(mark.at, spot.at)];
-    this.#select(
-      Array.from({ length: end - first + 1 }, (_, offset) =>
-        this.#cardAt({ group: spot.group, at: first + offset }),
-      ),
-    );
+    attempt(this.#surface.cardsBetween(spot.group, first, end).then((cards) => this.#select(cards)));
   }
 
   #openMenu(event: Event): void {

@@ -76,9 +76,9 @@ class NxQuery extends View {
 
   /** The term that ends at the caret. */
   get #term(): string {
-    return /(?:[^\s"]|"[^"]*"?)*$/.exec(
-      this.#field.value.slice(0, this.#field.selectionStart ?? undefined).slice(-200),
-    )![0];
+    const before = this.#field.value.slice(0, this.#field.selectionStart ?? undefined);
+    const last = [...before.matchAll(/(?:[^\s"]|"[^"]*"?)+/g)].at(-1);
+    return last && last.index + last[0].length === before.length ? last[0] : '';
   }
 
   #offer(offers: string[], active = -1): void {

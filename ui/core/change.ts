@@ -1,4 +1,5 @@
 import { EVERYTHING } from '../../lib/model/delta.ts';
+import { NexusError } from '../../lib/model/errors.ts';
 import { send, type Answer, type Input, type Name, type Output } from './api.ts';
 import { changed } from './live.ts';
 import { attempt, sentence, toast, type Toast } from './toasts.ts';
@@ -13,7 +14,14 @@ export async function undo(transaction = [...undoable.keys()].at(-1)): Promise<v
   if (transaction === undefined) return toast({ text: 'Nothing to undo' });
   const said = undoable.get(transaction);
   undoable.delete(transaction);
-  const { value } = await send<Output<'undoTransaction'>>('undoTransaction', JSON.stringify({ transaction }));
+  const { value } = await send<Output<'undoTransaction'>>(
+    'undoTransaction',
+    JSON.stringify({ transaction }),
+  ).catch((error: unknown) => {
+    // With no answer, the next try is for the same change.
+    if (error instanceof NexusError && error.code === 'remote_unreachable') undoable.set(transaction, said);
+    throw error;
+  });
   changed.send(EVERYTHING);
   const redo = (): void => attempt(change('undoTransaction', { transaction: value.transaction }, 'Redone'));
   toast({

@@ -9,17 +9,24 @@ function ifPossible<Value>(work: () => Value): Value | undefined {
   }
 }
 
-/** A tab works on its own copy, so that another cannot change a text under the user's hands. */
-const memory = new Map<string, string>(ifPossible(() => Object.entries(localStorage)));
-const written = new Set<string>();
+const isTyped = (key: string): boolean => /^(text|base) /.test(key);
+
+/** A tab works on its own copy, and gets its own text back at a reload, so that another tab cannot change it under the user's hands. */
+const memory = new Map<string, string>(
+  ifPossible(() => [localStorage, sessionStorage].flatMap((storage) => Object.entries(storage))),
+);
 
 export const recall = (key: string): string | null => memory.get(key) ?? null;
 
 export function remember(key: string, value: string | null): void {
   if (value === null) memory.delete(key);
   else memory.set(key, value);
-  written.add(key);
-  ifPossible(() => (value === null ? localStorage.removeItem(key) : localStorage.setItem(key, value)));
+  ifPossible(() => {
+    for (const storage of isTyped(key) ? [sessionStorage, localStorage] : [localStorage]) {
+      if (value === null) storage.removeItem(key);
+      else storage.setItem(key, value);
+    }
+  });
 }
 
 /** Takes the value that another tab may have stored since. */
@@ -30,8 +37,3 @@ export function adopt(key: string): void {
 
 export const keysStartingWith = (prefix: string): string[] =>
   [...memory.keys()].filter((key) => key.startsWith(prefix));
-
-// Another tab may have dropped or replaced what was typed here.
-addEventListener('pagehide', () => {
-  for (const key of written) if (/^(text|base) /.test(key) && memory.has(key)) remember(key, recall(key));
-});

@@ -1,4 +1,4 @@
-import type { FileDiff, ReviewDiff, ReviewStatus } from 'git-nexus';
+import type { FileDiff, Finding, ReviewDiff, ReviewStatus } from 'git-nexus';
 import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
 import { repeat } from 'lit/directives/repeat.js';
@@ -10,7 +10,7 @@ import { counted } from '../../lib/model/words.ts';
 import { ask } from '../core/api.ts';
 import { bindKeys, focusWhenShown, type Keymap } from '../core/keys.ts';
 import { go, navigated, numberParam, param, setParams, taskAddress } from '../core/router.ts';
-import { attempt } from '../core/toasts.ts';
+import { attempt, toast } from '../core/toasts.ts';
 import { Resource, View } from '../core/view.ts';
 import { workspace } from '../core/workspace.ts';
 import {
@@ -23,6 +23,7 @@ import {
   segments,
   sizeOf,
 } from '../widgets/bits.ts';
+import { closeDialogs } from '../widgets/dialog.ts';
 import { icon } from '../widgets/icons.ts';
 import { anchorOf, menu } from '../widgets/picker.ts';
 import { NxChunk } from './chunk.ts';
@@ -54,11 +55,18 @@ const REST_AFTER_MS = 150;
 
 type Revisions = Record<'from' | 'to', number | undefined>;
 
+interface Shown extends Pick<ReviewDiff, 'files' | 'from' | 'to' | 'threads'> {
+  status: ReviewStatus;
+  findings: Finding[];
+  viewed: Set<string>;
+  isTop: boolean;
+}
+
 class NxReview extends View {
   static override properties = { name: {} };
   declare name: string;
   /** The code is read once for two revisions. It never changes under the reader, even when a newer one arrives. */
-  #code: { key: string; diff: ReviewDiff; isTop: boolean } | undefined;
+  #code: { key: string; ids: string; diff: ReviewDiff; isTop: boolean } | undefined;
   readonly #data = new Resource(
     this,
     () => ({ from: numberParam('from'), to: numberParam('to') }),
@@ -105,19 +113,31 @@ class NxReview extends View {
     };
   }
 
-  async #load(wanted: Revisions) {
+  async #load(wanted: Revisions): Promise<Shown> {
     const [id, key] = [this.name, JSON.stringify(wanted)];
     const [{ diff, isTop }, status, findings] = await Promise.all([
       this.#read(id, wanted),
       ask('reviewStatus', { id }),
       ask('listFindings', { id }),
     ]);
+    // A number is only a position. After a sync or an undo it can stand for other code, which nobody may judge unseen.
+    const ids = [diff.from, diff.to].map((number) => status.revisions[(number ?? 0) - 1]?.id).join();
+    if (this.#code?.key === key && this.#code.ids !== ids) {
+      this.#code = undefined;
+      closeDialogs();
+      toast({
+        text: 'The revisions have changed',
+        hint: 'This is not the code that you were reading.',
+        stays: true,
+      });
+      return this.#load(wanted);
+    }
     // A thread may have arrived in a file that two revisions have alike, which brings that file in.
     const read = new Map(
       this.#code?.key === key ? this.#code.diff.files.map((file) => [file.path, file]) : [],
     );
     const files = diff.files.map((file) => read.get(file.path) ?? file);
-    this.#code = { key, diff: { ...diff, files }, isTop };
+    this.#code = { key, ids, diff: { ...diff, files }, isTop };
     if (isTop) setTimeout(() => this.#data.reload(), REST_AFTER_MS);
     const viewed = new Set(diff.files.filter((file) => file.viewed).map(({ path }) => path));
     return { status, findings, files, from: diff.from, to: diff.to, threads: diff.threads, viewed, isTop };
@@ -251,7 +271,7 @@ class NxReview extends View {
         ${revisionPickers(session, status)}${isTop ? nothing : sizeOf({ added: sum('added'), removed: sum('removed') })}<span
           class="grow"
         ></span>
-        <button class="quiet" aria-haspopup="listbox" aria-label="Go to a file" @click=${jump}>
+        <button class="quiet" aria-haspopup="listbox" title="Go to a file" @click=${jump}>
           ${icon(Files)}<span class="wide-only"
             >${isTop ? 'Loading the rest…' : `${viewed.size} of ${counted(files.length, 'file')} viewed`}</span
           >

@@ -3,6 +3,7 @@ import { html, nothing, type PropertyValues } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { ChevronRight, Ellipsis } from 'lucide';
 import { locationText } from '../../lib/model/review/threads.ts';
+import { createdToast } from '../board/create.ts';
 import { change } from '../core/change.ts';
 import { go, taskAddress } from '../core/router.ts';
 import { attempt, sentence, toast } from '../core/toasts.ts';
@@ -67,10 +68,7 @@ export class NxThread extends View {
         }),
       );
     const makeTask = async (): Promise<void> => {
-      const task = await change('makeTaskOfFinding', finding, ({ id, title }) => ({
-        text: `Created “${title}”`,
-        actions: [{ label: 'Open', run: () => go(taskAddress(id)) }],
-      }));
+      const task = await change('makeTaskOfFinding', finding, createdToast);
       if (!task.changed) go(taskAddress(task.id));
     };
     return [

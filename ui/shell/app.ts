@@ -32,6 +32,10 @@ const PAGES: Record<string, { load?: () => Promise<unknown>; view: (id: string) 
   insights: { load: () => import('../pictures/insights.ts'), view: () => html`<nx-insights></nx-insights>` },
 };
 
+/** Unlike decodeURIComponent, this takes a mistyped escape too. */
+const decoded = (name: string): string =>
+  new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get('name')!;
+
 function toastView(toast: Toast): unknown {
   const { text, hint, isError, actions = [] } = toast;
   return html`<div class="toast" role=${isError ? 'alert' : 'status'}>
@@ -115,7 +119,7 @@ class NxApp extends View {
     const [, name = '', id = ''] = location.pathname.split('/');
     return html`${sidebar(workspace.value)}
       <main>
-        ${this.#banner()}${this.#failure ? errorState(this.#failure) : keyed(location.pathname, PAGES[name]?.view(decodeURIComponent(id.replace(/%(?![\da-f]{2})/gi, '%25'))))}
+        ${this.#banner()}${this.#failure ? errorState(this.#failure) : keyed(location.pathname, PAGES[name]?.view(decoded(id)))}
       </main>
       <div class="toasts" role="region" aria-label="Messages" aria-live="polite">
         ${repeat(toasts.list, (toast) => toast, toastView)}

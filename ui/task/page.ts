@@ -9,7 +9,7 @@ import { addressOf, go, navigated, param, taskAddress } from '../core/router.ts'
 import { attempt } from '../core/toasts.ts';
 import { Resource, View } from '../core/view.ts';
 import { lastList } from '../shell/places.ts';
-import { errorState, iconButton, LOADING } from '../widgets/bits.ts';
+import { errorLine, errorState, iconButton, LOADING } from '../widgets/bits.ts';
 import { icon } from '../widgets/icons.ts';
 import { lineField } from '../widgets/line-field.ts';
 import { anchorOf, menu } from '../widgets/picker.ts';
@@ -93,7 +93,7 @@ class NxTask extends View {
         >
         ${iconButton(Ellipsis, 'Actions', (event) => menu({ label: 'Choose an action', anchor: anchorOf(event), choices: actionChoices([task], anchorOf(event)) }))}
       </header>
-      ${isGone ? html`<p class="banner" role="alert">This task has been deleted. This is how it last was.</p>` : nothing}
+      ${isGone ? html`<p class="banner" role="alert">This task has been deleted. This is how it last was.</p>` : error?.code === 'remote_unreachable' ? nothing : errorLine(error)}
       <div class="scroll">
         <div class="task-page">
           <h1 aria-label=${title}>

@@ -11,8 +11,9 @@ import { checkCard } from './check-card.ts';
 import { toggleCheckbox } from './checkboxes.ts';
 import { smallDiff } from './code.ts';
 
-/** Longer text is shown as it is, as the parser's time can grow with the square of its length. */
+/** Longer text, or one with such a run of marks, is shown as it is, as the parser's time can grow with the square of its length. */
 const LONGEST = 200_000;
+const LONG_RUN = /[*_~[>]{500}/;
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 
 function attachedPath(href: string): string | undefined {
@@ -186,11 +187,11 @@ class NxMarkdown extends View {
     const { text } = this;
     this.#boxes = 0;
     try {
-      if (this.#parsed?.text !== text)
-        this.#parsed = {
-          text,
-          tokens: text.length > LONGEST ? undefined : Lexer.lex(text, { gfm: true, breaks: true }),
-        };
+      if (this.#parsed?.text !== text) {
+        this.#parsed = { text, tokens: undefined };
+        if (text.length <= LONGEST && !LONG_RUN.test(text))
+          this.#parsed.tokens = Lexer.lex(text, { gfm: true, breaks: true });
+      }
       if (this.#parsed.tokens) return this.#all(this.#parsed.tokens, true);
     } catch {
       // It nests too deep.

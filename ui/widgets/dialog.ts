@@ -20,8 +20,11 @@ function placeBeside(dialog: HTMLElement, anchor: Element): void {
     `${Math.max(MARGIN, isBelow ? bottom + 4 : innerHeight - top + 4)}px`;
 }
 
+export const closeDialogs = (): void =>
+  document.querySelectorAll('dialog').forEach((dialog) => dialog.close());
+
 // A dialog belongs to the page that it was opened on.
-addEventListener('popstate', () => document.querySelectorAll('dialog').forEach((dialog) => dialog.close()));
+addEventListener('popstate', closeDialogs);
 
 /** Shows a modal dialog until its content gives a value, or the user leaves it. The browser gives the focus back. */
 export function openDialog<Value = void>(

@@ -1,5 +1,5 @@
 import { html, nothing, type PropertyValues } from 'lit';
-import type { NexusError } from '../../lib/model/errors.ts';
+import { NexusError } from '../../lib/model/errors.ts';
 import { MOD, nameOf } from '../core/keys.ts';
 import { recall, remember } from '../core/storage.ts';
 import { attempt, toast } from '../core/toasts.ts';
@@ -21,7 +21,8 @@ export interface Editing {
   key: string;
   label: string;
   initial?: string;
-  /** Names the version that `initial` is. It is kept with the text, and a sending gets the one that the text started from. */
+  /** Names the version that `initial` is. It is kept with the text, and a sending gets the one that the text started from, to merge.
+   * Without it, the user is asked before a text that has changed meanwhile is replaced. */
   base?: string;
   /** The last is the main one. */
   sendings: Sending[];
@@ -104,7 +105,7 @@ class NxEditor extends View {
 
   protected override willUpdate(changes: PropertyValues<this>): void {
     // Taken once, as the text on the page must not change under the user's hands.
-    const { key, initial = '', base = '' } = this.editing;
+    const { key, initial = '', base = initial } = this.editing;
     if (changes.has('editing') && changes.get('editing')?.key !== key)
       [this.#initial, this.#base] = [initial, recall(`base ${key}`) ?? base];
   }
@@ -129,6 +130,16 @@ class NxEditor extends View {
   }
 
   #send(sending: Sending): void {
+    const { initial = '', base } = this.editing;
+    if (base === undefined && initial !== this.#base) {
+      this.#base = initial;
+      this.#error = new NexusError(
+        'changed_since',
+        'this was changed while you typed',
+        `Save again to replace it. It now says: ${initial}`,
+      );
+      return this.requestUpdate();
+    }
     if (this.#canSend(sending))
       void this.#run(() => sending.send(this.#text, this.#base).then(() => this.#finish()));
   }

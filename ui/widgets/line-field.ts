@@ -1,4 +1,4 @@
-import { html } from 'lit';
+import { html, nothing } from 'lit';
 import { live } from 'lit/directives/live.js';
 import type { NexusError } from '../../lib/model/errors.ts';
 import { nameOf } from '../core/keys.ts';
@@ -21,6 +21,8 @@ class NxLine extends View {
   static override properties = { editing: { attribute: false } };
   declare editing: LineEditing;
   #error: NexusError | undefined;
+  /** Text from an earlier visit is saved only on purpose, as the value may have changed since. */
+  #isTouched = false;
   readonly #saving = new Set<string>();
   /** What was just saved, until the stored value catches up. */
   #saved: { over: string | undefined; text: string } | undefined;
@@ -31,7 +33,7 @@ class NxLine extends View {
 
   #setTyped(text: string | null): void {
     remember(`text ${this.editing.key}`, text === (this.editing.value ?? '') ? null : text);
-    this.#error = undefined;
+    [this.#error, this.#isTouched] = [undefined, true];
     this.requestUpdate();
   }
 
@@ -65,6 +67,7 @@ class NxLine extends View {
 
   protected override render(): unknown {
     const { label, value, placeholder = label } = this.editing;
+    const isLeftOver = value !== undefined && this.#typed !== null && !this.#isTouched;
     if (this.#saved?.over !== value) this.#saved = undefined;
     return html`<textarea
         rows="1"
@@ -73,9 +76,9 @@ class NxLine extends View {
         .value=${live(this.#typed ?? this.#saved?.text ?? value ?? '')}
         @input=${(event: InputEvent & { target: HTMLTextAreaElement }) => this.#setTyped(event.target.value)}
         @keydown=${(event: KeyboardEvent & { target: HTMLElement }) => this.#press(event)}
-        @blur=${() => value !== undefined && document.hasFocus() && this.#save()}
+        @blur=${() => value !== undefined && this.#isTouched && document.hasFocus() && this.#save()}
       ></textarea
-      >${errorLine(this.#error)}`;
+      >${errorLine(this.#error)}${isLeftOver ? html`<p class="error-line"><b>Not saved.</b> Enter saves it, and Escape goes back to “${value}”.</p>` : nothing}`;
   }
 }
 customElements.define('nx-line', NxLine);
