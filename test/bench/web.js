@@ -14,6 +14,7 @@ const PAINT_TARGET_MS = { 1000: 300, 10_000: 500, 100_000: Infinity };
 const TARGETS = { script: 100, keystroke: 50, change: 150, diff: 700, frame: 34 };
 const MOST_LOADS = 9;
 const PEER_LOADS = 3;
+const PEER_MOST_TASKS = 1000;
 const PEER_PORT = '7459';
 const KEY_GAP_MS = 150;
 const SCROLLED_FRAMES = 300;
@@ -63,7 +64,7 @@ async function load(browser, address, selector, times) {
     await page.addInitScript(watchFrames, selector);
     // A browser that is open has a process ready for the next page. A new one takes a moment to get there.
     await page.waitForTimeout(800);
-    await page.goto(address, { waitUntil: 'commit', timeout: 0 });
+    await page.goto(address, { waitUntil: 'commit', timeout: 60_000 });
     paints.push(await page.evaluate(() => window.first));
     if (paints.length === times) return { page, ms: median(paints) };
     await page.close();
@@ -181,7 +182,7 @@ export async function benchmarkWeb(bench) {
       }
     });
     const peerRoot = folder(`web-peer-${size}`);
-    const peer = size <= peersUpTo && backlogPeer(runner, peerRoot, tasks);
+    const peer = size <= Math.min(peersUpTo, PEER_MOST_TASKS) && backlogPeer(runner, peerRoot, tasks);
     if (!peer) continue;
     await whileServing(
       runner,
