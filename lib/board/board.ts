@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { addTo, compareText, groupBy } from '../model/collections.ts';
+import { addTo, compareText, groupBy, unique } from '../model/collections.ts';
 import { foldCase } from '../model/ids.ts';
 import type { Label } from '../model/project.ts';
 import { standingOf, type ReviewState } from '../model/review/standing.ts';
@@ -47,7 +47,7 @@ type Group = Pick<BoardGroup, 'key' | 'label'> & { rows: number[] };
 function cardsOf(view: View, rows: number[]): Card[] {
   const { index } = view;
   const tasks = index.tasks(rows);
-  const parents = [...new Set(rows.flatMap((row) => view.parent(row) ?? []))];
+  const parents = unique(rows.flatMap((row) => view.parent(row) ?? []));
   const titles = new Map(view.summaries(parents).map(({ id, title }) => [id, title]));
   return view.summaries(rows).map((summary, at) => {
     const task = tasks[at]!;

@@ -15,3 +15,12 @@ export function viewerOf(path: string): Viewer | undefined {
     VIEWERS[kind].test(path),
   );
 }
+
+/** A path as a link spells it. One whose `%` is no escape is taken as typed. */
+export function decodePath(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}

@@ -8,7 +8,7 @@ import mime from 'mime';
 import parseRange from 'range-parser';
 import * as v from 'valibot';
 import { NexusError } from '../model/errors.ts';
-import { viewerOf } from '../model/viewers.ts';
+import { decodePath, viewerOf } from '../model/viewers.ts';
 import type { Context } from '../store/context.ts';
 import { defineOperation } from '../store/operation.ts';
 import { read } from '../store/snapshot.ts';
@@ -25,14 +25,6 @@ const PAGE_PARTS = /^(text\/(css|javascript)|application\/json|font\/)/;
 
 export interface Viewers extends Listener {
   open: { invoke(context: Context, input: unknown): Promise<{ path: string }> };
-}
-
-function decoded(name: string): string {
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name;
-  }
 }
 
 /** A page runs its own scripts, with no origin, and loads nothing from outside its folder. */
@@ -56,7 +48,7 @@ export async function startViewers(context: Context, host: string, log: Log): Pr
   const answer = async (request: IncomingMessage, url: URL): Promise<Reply> => {
     const [, ticket = '', ...encoded] = url.pathname.split('/');
     const [uid = '', until = '', depth, signature] = ticket.split('-');
-    const names = encoded.map(decoded);
+    const names = encoded.map(decodePath);
     if (
       !isSecret(signature, sign(uid, until, names.slice(0, Number(depth)))) ||
       Number(until) < context.now()

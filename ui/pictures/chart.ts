@@ -1,5 +1,6 @@
 import { html, type PropertyValues } from 'lit';
 import uPlot from 'uplot';
+import { DAY } from '../../lib/model/dates.ts';
 import { View } from '../core/view.ts';
 import { themed } from '../shell/commands.ts';
 
@@ -15,7 +16,8 @@ export interface Plot {
   isWhole?: boolean;
 }
 
-const YEAR_SECONDS = 360 * 86_400;
+export const DAY_SECONDS = DAY / 1000;
+const YEAR_SECONDS = 360 * DAY_SECONDS;
 
 const dateName =
   (parts: Intl.DateTimeFormatOptions) =>
@@ -82,7 +84,7 @@ class NxChart extends View {
           grid: { show: false },
           size: 30,
           space: 70,
-          incrs: [1, 2, 3, 7, 14, 30, 60, 180, 365].map((days) => days * 86_400),
+          incrs: [1, 2, 3, 7, 14, 30, 60, 180, 365].map((days) => days * DAY_SECONDS),
           values: (_, splits) =>
             splits.map(dateName(span[1] - span[0] > YEAR_SECONDS ? { year: 'numeric' } : { day: 'numeric' })),
         },

@@ -11,10 +11,8 @@ import { Resource, View } from '../core/view.ts';
 import { selection, workspace } from '../core/workspace.ts';
 import { emptyState, errorState, LOADING, segments } from '../widgets/bits.ts';
 import { STATUS_NAMES } from '../widgets/icons.ts';
-import './chart.ts';
-import type { Plot } from './chart.ts';
+import { DAY_SECONDS, type Plot } from './chart.ts';
 
-const DAY_SECONDS = 86_400;
 const USUAL_DAYS = 90;
 const SLOWEST_LISTED = 5;
 /** From the top of the stack down. Canceled work is no part of the flow. */

@@ -4,6 +4,7 @@ import { html, nothing } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { Image } from 'lucide';
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { decodePath } from '../../lib/model/viewers.ts';
 import { View } from '../core/view.ts';
 import { icon } from '../widgets/icons.ts';
 import { openAttachment } from './attachment.ts';
@@ -18,11 +19,7 @@ const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 
 function attachedPath(href: string): string | undefined {
   const path = /^attachment:(?:\.\/)?([^#?]+)/.exec(href)?.[1];
-  try {
-    return path && decodeURIComponent(path);
-  } catch {
-    return path;
-  }
+  return path && decodePath(path);
 }
 
 class NxMarkdown extends View {
